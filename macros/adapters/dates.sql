@@ -1,7 +1,6 @@
-{# The date in `zone` of a time that _utc gave. #}
-{% macro _local_date(utc, zone) %}
-    {% set local = utc if zone == 'UTC' else adapter.dispatch('local', 'failloud')(utc, failloud._literal(zone)) %}
-    {{ return('cast(' ~ local ~ ' as date)') }}
+{# The wall clock in `zone` of a time that _utc gave. #}
+{% macro _local(utc, zone) %}
+    {{ return(utc if zone == 'UTC' else adapter.dispatch('local', 'failloud')(utc, failloud._literal(zone))) }}
 {% endmacro %}
 
 {% macro default__local(utc, zone) -%}
@@ -35,4 +34,24 @@
 {# An untyped literal, which compares with a date, with any kind of timestamp, and with ISO text. #}
 {% macro default__day_bound(date) -%}
     '{{ date }}'
+{%- endmacro %}
+
+
+{# Something that sorts as the time of day does. #}
+{% macro _time_of_day(moment) %}
+    {{ return(adapter.dispatch('time_of_day', 'failloud')(moment)) }}
+{% endmacro %}
+
+{% macro default__time_of_day(moment) -%}
+    cast({{ moment }} as time)
+{%- endmacro %}
+
+
+{# Whether a time is NULL, or is text that cannot be read as one and so compares wrongly with a bound. #}
+{% macro _is_undated(time) %}
+    {{ return(adapter.dispatch('is_undated', 'failloud')(time)) }}
+{% endmacro %}
+
+{% macro default__is_undated(time) -%}
+    {{ time }} is null
 {%- endmacro %}

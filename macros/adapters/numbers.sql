@@ -8,6 +8,12 @@
 {%- endmacro %}
 
 
+{# A double, or NULL for NaN, infinity and what is as good as infinite. No engine has NaN below a number. #}
+{% macro _finite(number) -%}
+    case when abs({{ number }}) <= 1e30 then {{ number }} end
+{%- endmacro %}
+
+
 {# An aggregate: the value below which `fraction` of the others lie. #}
 {% macro _percentile(expr, fraction) %}
     {{ return(adapter.dispatch('percentile', 'failloud')(failloud._double(expr), fraction)) }}
@@ -18,13 +24,13 @@
 {%- endmacro %}
 
 
-{# The median of `expr` for each of `keys`, in two steps: a column to call `name`, and an aggregate of that. #}
-{% macro _median_steps(expr, name, keys) %}
-    {{ return(adapter.dispatch('median_steps', 'failloud')(expr, name, keys)) }}
+{# One of several percentiles for each of `keys`: an aggregate, and any column called `name` that it needs. #}
+{% macro _percentile_steps(expr, fraction, name, keys) %}
+    {{ return(adapter.dispatch('percentile_steps', 'failloud')(expr, fraction, name, keys)) }}
 {% endmacro %}
 
-{% macro default__median_steps(expr, name, keys) %}
-    {{ return([expr, failloud._percentile(name, 0.5)]) }}
+{% macro default__percentile_steps(expr, fraction, name, keys) %}
+    {{ return([failloud._percentile(expr, fraction), none]) }}
 {% endmacro %}
 
 

@@ -16,3 +16,13 @@
 {% macro default__seldom(predicate) -%}
     ({{ predicate }})
 {%- endmacro %}
+
+
+{# The end of a SELECT whose columns the next step uses several times. #}
+{% macro _computed_once() %}
+    {{ return(adapter.dispatch('computed_once', 'failloud')()) }}
+{% endmacro %}
+
+{% macro default__computed_once() %}
+    {{ return('') }}
+{% endmacro %}

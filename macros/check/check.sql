@@ -18,18 +18,9 @@
 
     {% set checked = failloud._aliased(relation, 'checked') %}
     {% set window = failloud._window(lookback, relation) if lookback else {} %}
-    {% set shows_values = failloud._enabled('failloud_show_values') %}
-    {% set built, notes = [], [] %}
-    {% for given in failloud._respelt_rules(rules | list + window.get('rules', []), relation) %}
-        {% set rule = dict(
-            given,
-            number=loop.index,
-            relation=relation,
-            is_recent=window.get('predicate'),
-            shows_values=shows_values and not given.pii
-        ) %}
-        {% do rule.update(failloud['_' ~ rule.kind](rule, checked)) %}
-        {% do built.append(rule) %}
+    {% set built = failloud._built_rules(rules | list + window.get('rules', []), relation, {'is_recent': window.get('predicate')}) %}
+    {% set notes = [] %}
+    {% for rule in built %}
         {% do notes.append({
             'kind': rule.kind,
             'columns': rule.names,
@@ -48,6 +39,19 @@
     {# The compiled SQL is all that the on-run-end hook sees of this call: see _notes. #}
     {% set header = {'contract': contract, 'owner': owner, 'from': checked, 'since': window.get('since'), 'rules': notes} %}
     {{ return('-- failloud check: ' ~ tojson(header) ~ '\n' ~ failloud._failures(built, checked, plan)) }}
+{% endmacro %}
+
+
+{# Each rule with its SQL. `settings` are what every one of them is told besides. #}
+{% macro _built_rules(rules, relation, settings) %}
+    {% set shows_values = failloud._enabled('failloud_show_values') %}
+    {% set built = [] %}
+    {% for given in failloud._respelt_rules(rules, relation) %}
+        {% set rule = dict(given, number=loop.index, relation=relation, shows_values=shows_values and not given.pii, **settings) %}
+        {% do rule.update(failloud['_' ~ rule.kind](rule, failloud._aliased(relation, 'checked'))) %}
+        {% do built.append(rule) %}
+    {% endfor %}
+    {{ return(built) }}
 {% endmacro %}
 
 

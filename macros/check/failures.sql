@@ -23,17 +23,9 @@ group by failloud_rule, failloud_value, failloud_warning
 {% macro _beyond_tolerance(counted, rules, checked) -%}
     {%- set exceeded, sizes = {}, [] %}
     {%- for rule in rules %}
-        {%- set tolerate = rule.tolerate | string | replace(' ', '') %}
-        {%- if modules.re.fullmatch('[0-9]+', tolerate) %}
-            {%- do exceeded.update({rule.number: 'failing_rows > ' ~ tolerate}) %}
-        {%- elif modules.re.fullmatch('[0-9]*[.]?[0-9]+%', tolerate) and tolerate[:-1] | float <= 100 %}
-            {%- do exceeded.update({rule.number: 'failing_rows * 100 > %s * rows_%s' | format(tolerate[:-1], rule.number)}) %}
+        {%- do exceeded.update({rule.number: failloud._exceeds_tolerance(rule, 'failing_rows', 'rows_' ~ rule.number)}) %}
+        {%- if '%' in rule.tolerate | string %}
             {%- do sizes.append('count(case when %s then 1 end) as rows_%s' | format(failloud._in_scope(rule, 'true'), rule.number)) %}
-        {%- else %}
-            {%- do exceptions.raise_compiler_error(
-                "failloud: tolerate takes a number of rows, such as 10, or a share, such as '1%', not '"
-                ~ rule.tolerate ~ "'."
-            ) %}
         {%- endif %}
     {%- endfor -%}
 select rule, field, value, row_count, rule_number, warning_only
@@ -48,3 +40,17 @@ cross join (select {{ sizes | join(', ') }} from {{ checked }} where {{ rules[0]
 {%- endif %}
 where case rule_number{% for number, test in exceeded.items() %} when {{ number }} then {{ test }}{% endfor %} else true end
 {%- endmacro %}
+
+
+{# Whether `failing` rows among `in_scope` are more than the rule tolerates. #}
+{% macro _exceeds_tolerance(rule, failing, in_scope) %}
+    {% set tolerate = (rule.tolerate or 0) | string | replace(' ', '') %}
+    {% if modules.re.fullmatch('[0-9]+', tolerate) %}
+        {{ return(failing ~ ' > ' ~ tolerate) }}
+    {% elif modules.re.fullmatch('[0-9]*[.]?[0-9]+%', tolerate) and tolerate[:-1] | float <= 100 %}
+        {{ return('%s * 100 > %s * %s' | format(failing, tolerate[:-1], in_scope)) }}
+    {% endif %}
+    {% do exceptions.raise_compiler_error(
+        "failloud: tolerate takes a number of rows, such as 10, or a share, such as '1%', not '" ~ rule.tolerate ~ "'."
+    ) %}
+{% endmacro %}

@@ -4,7 +4,7 @@
     {% set shared = row_rules if failloud._plan(plan, row_rules) == 'one_scan' else [] %}
     {% set queries = [failloud._one_scan(shared, checked)] if shared else [] %}
     {% set hidden = failloud._text('null') %}
-    {% for rule in rules if rule not in shared %}
+    {% for rule in rules if rule not in shared and not rule.is_daily %}
         {% set is_shown = rule.in_words or (rule.shows_values and not rule.is_valueless) %}
         {% set query -%}
     select
@@ -22,6 +22,12 @@
         {%- endif %}
         {%- endset %}
         {% do queries.append(query) %}
+    {% endfor %}
+    {% for query in failloud._daily_queries(rules, checked) %}
+        {% do queries.append(
+            'select failloud_rule, failloud_value, 1 as failloud_count, least(failloud_grade, 1) as failloud_warning\n'
+            ~ '    from (\n' ~ query ~ '\n    ) as days_' ~ loop.index
+        ) %}
     {% endfor %}
     {{ return('    ' ~ queries | join('\n\n    union all\n\n    ')) }}
 {% endmacro %}

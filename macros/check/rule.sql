@@ -5,7 +5,8 @@
 
         must          the rule in words, to follow "<column> must"
         fails         a predicate that is true for a row that breaks the rule, or else
-        query         a whole query that yields failloud_value and failloud_count
+        query         a whole query that yields failloud_value and failloud_count, or else
+        is_daily      it judges days, as macros/days/judge.sql describes
 
     and any of:
 
@@ -15,6 +16,10 @@
         in_words      as may_warn, and each value is a sentence that counts no rows and holds no pii
         fix           what to do when the data is right, to come before "the contract"
         skipped       why the rule does not apply in this run
+
+    In a backtest the rule is also given `replay`, with SQL for a row's `age` in days. One that has a
+    `query` then returns `replayed`, from _replayed, if it can be dated. One that `fails` rows is
+    replayed unless it says `is_undatable`.
 
     `columns` is none for a rule about the whole relation.
 #}

@@ -9,17 +9,17 @@
         {{ return({}) }}
     {% endif %}
 
-    {% set day = modules.datetime.timedelta(days=1) %}
-    {% set since = failloud._today('UTC') - lookback.days | int * day %}
+    {% set since = failloud._days_after(failloud._today('UTC'), -(lookback.days | int)) %}
     {% set time = failloud._column(failloud._respelt([lookback.time], relation)[0]) %}
     {# The bare comparison lets a warehouse prune partitions. It has a day's margin for the session's zone. #}
     {% set is_within = '%s >= %s and %s >= %s' | format(
-        time, failloud._day_bound(since - day), failloud._utc(time), failloud._timestamp(since ~ ' 00:00:00')
+        time, failloud._day_bound(failloud._days_after(since, -1)), failloud._moment_of({'zone': 'UTC'}, time),
+        failloud._timestamp(since ~ ' 00:00:00')
     ) %}
     {{ return({
         'time': lookback.time,
         'since': since | string,
-        'predicate': '(' ~ is_within ~ ' or ' ~ time ~ ' is null)',
+        'predicate': '(' ~ is_within ~ ' or ' ~ failloud._is_undated(time) ~ ')',
         'rules': [failloud._rule('lookback', [lookback.time], {'key': 'lookback_days'}, {'since': since, 'is_within': is_within})],
     }) }}
 {% endmacro %}

@@ -1,126 +1,115 @@
 {#
-    A rule that judges days. Each of the last `lookback_days` complete days is set against the
-    `window_days` before it, so a fault that lasts cannot become its own baseline.
+    A rule that judges days. Each day of its look-back is set against the window before that day, so
+    a fault that lasts cannot become its own baseline. With `per`, a "day" is a week or a month.
 #}
 {% macro _daily_rule(kind, column_name, time, options, arguments) %}
     {% if time is not string %}
         {% do exceptions.raise_compiler_error("failloud: " ~ kind ~ " needs `time`, the column that dates a row.") %}
     {% endif %}
-    {% set calendar = {
-        'window_days': 30, 'lookback_days': 30, 'same_weekday': false,
+    {% set settings = {
+        'per': 'day', 'window_days': none, 'lookback_days': 30, 'same_weekday': false,
         'lag': 0, 'timezone': 'UTC', 'accepted': [], 'by': none,
     } %}
-    {% for name in calendar if name in options %}
-        {% do calendar.update({name: options.pop(name)}) %}
+    {% for name in settings if name in options %}
+        {% do settings.update({name: options.pop(name)}) %}
     {% endfor %}
-    {{ return(failloud._rule(kind, [column_name] if column_name else none, options, dict(arguments, is_graded=true, time=time, **calendar))) }}
+    {% if settings.per not in ['day', 'week', 'month'] %}
+        {% do exceptions.raise_compiler_error("failloud: `per` is day, week or month, not '" ~ settings.per ~ "'.") %}
+    {% endif %}
+    {{ return(failloud._rule(kind, [column_name] if column_name else none, options, dict(arguments, is_graded=true, time=time, **settings))) }}
 {% endmacro %}
 
 
-{# The last complete day, as a date. #}
-{% macro _last_day(rule) %}
-    {{ return(failloud._today(rule.timezone) - modules.datetime.timedelta(days=1 + rule.lag)) }}
+{# How a rule cuts time. `last` is the final day of the newest complete period, whose age is 0. #}
+{% macro _calendar(rule) %}
+    {% set unfinished = failloud._days_after(failloud._today(rule.timezone), -rule.lag) %}
+    {% set elapsed = {'day': 0, 'week': unfinished.weekday(), 'month': unfinished.day - 1}[rule.per] %}
+    {{ return({
+        'per': rule.per,
+        'zone': rule.timezone,
+        'last': failloud._days_after(unfinished, -elapsed - 1),
+        'cycle': 7 if rule.per == 'day' else 1,
+    }) }}
 {% endmacro %}
 
 
-{# How many days of history a day needs before it is judged. #}
-{% macro _least_history(rule) %}
-    {{ return(3 if rule.same_weekday else [7, rule.window_days] | min) }}
+{# In periods: how many the rule judges, how many before each it compares, and how few of those will do. #}
+{% macro _reach(rule) %}
+    {% set length = {'day': 1, 'week': 7, 'month': 30.5}[rule.per] %}
+    {% set usual_window = {'day': 30 if rule.has_thresholds else 56, 'week': 26, 'month': 12}[rule.per] %}
+    {% set window = [(rule.window_days / length) | round(0, 'ceil') | int, 3] | max if rule.window_days else usual_window %}
+    {{ return({
+        'lookback': (rule.lookback_days / length) | round(0, 'ceil') | int,
+        'window': window,
+        'least_history': 3 if rule.same_weekday else [7 if rule.per == 'day' else 4, window] | min,
+    }) }}
 {% endmacro %}
 
 
-{#
-    The CTEs that every such rule starts from. `age` counts days back from the last complete one.
+{% macro _days_after(date, days) %}
+    {{ return(date + modules.datetime.timedelta(days=days)) }}
+{% endmacro %}
 
-        dated   the rows: slice, age, category, amount
-        daily   a row for each slice, age and category, empty days included: hits, day_rows, `measures`
-#}
-{% macro _daily(rule, checked, amount='null', category="''", measures={}) -%}
-    {%- set span = rule.lookback_days + rule.window_days %}
-    {%- set last = failloud._last_day(rule) %}
-    {%- set time = failloud._column(rule.time) %}
-    {%- set day = failloud._local_date(failloud._utc(time), rule.timezone) %}
-    {#- Bare comparisons with constants let a warehouse prune partitions. The margin is for time zones. #}
-    {%- set in_span = "%s >= %s and %s < %s or %s is null" | format(
-        time, failloud._day_bound(last - modules.datetime.timedelta(days=span + 1)),
-        time, failloud._day_bound(last + modules.datetime.timedelta(days=3)),
-        time
-    ) -%}
-dated as (
-    select
-        {{ failloud._label(rule.by) if rule.by else failloud._text("''") }} as slice,
-        {{ failloud._days_between(day, "date '" ~ last ~ "'") }} as age,
-        {{ failloud._text(category) }} as category,
-        {{ failloud._double(amount) }} as amount
-    from {{ checked }}
-    where {{ failloud._in_scope(rule, in_span) }}
-),
-observed as (
-    select slice, age, category, count(*) as hits
-        {%- for name, aggregate in measures.items() %}, {{ aggregate }} as {{ name }}{% endfor %}
-    from dated
-    where age between 0 and {{ span - 1 }} or age is null
-    group by slice, age, category
-),
-{#- The days before a slice's first row are not empty days: it did not exist yet. #}
-series as (
-    select distinct slice, category, max(age) over (partition by slice) as oldest from observed
-),
-daily as (
-    select
-        series.slice, series.category, ages.age,
-        coalesce(observed.hits, 0) as hits,
-        sum(coalesce(observed.hits, 0)) over (partition by series.slice, ages.age) as day_rows
-        {%- for name in measures %}, observed.{{ name }}{% endfor %}
-    from series
-    inner join ({{ failloud._numbers(span) }}) as ages on ages.age <= series.oldest
-    left join observed
-        on observed.slice = series.slice and observed.category = series.category and observed.age = ages.age
-)
+
+{% macro _first_day(calendar, age) %}
+    {% if calendar.per == 'month' %}
+        {% set month = 12 * calendar.last.year + calendar.last.month - 1 - age %}
+        {{ return(modules.datetime.date(month // 12, month % 12 + 1, 1)) }}
+    {% endif %}
+    {{ return(failloud._days_after(calendar.last, 1 - (age + 1) * (7 if calendar.per == 'week' else 1))) }}
+{% endmacro %}
+
+
+{% macro _age_of(calendar, date) %}
+    {% if calendar.per == 'month' %}
+        {{ return(12 * (calendar.last.year - date.year) + calendar.last.month - date.month) }}
+    {% endif %}
+    {{ return((calendar.last - date).days // (7 if calendar.per == 'week' else 1)) }}
+{% endmacro %}
+
+
+{# _age_of in SQL, for a local time. #}
+{% macro _age(calendar, moment) %}
+    {% set day = 'cast(' ~ moment ~ ' as date)' %}
+    {% set days = failloud._days_between(day, "date '" ~ calendar.last ~ "'") %}
+    {% set months = '%s - 12 * extract(year from %s) - extract(month from %s)' | format(
+        12 * calendar.last.year + calendar.last.month, day, day
+    ) %}
+    {% set periods = {'week': 'floor(' ~ failloud._double(days) ~ ' / 7)', 'month': months}.get(calendar.per) %}
+    {{ return('cast(%s as %s)' | format(periods, dbt.type_int()) if periods else days) }}
+{% endmacro %}
+
+
+{# _first_day in SQL, as text, for an `age` below `lookback`. #}
+{% macro _first_day_text(calendar, lookback) -%}
+    {%- if calendar.per == 'day' -%}
+    {{ failloud._text(failloud._days_before("date '" ~ calendar.last ~ "'", 'age')) }}
+    {%- else -%}
+    case age{% for age in range(-1, lookback) %} when {{ age }} then '{{ failloud._first_day(calendar, age) }}'{% endfor %} end
+    {%- endif %}
 {%- endmacro %}
 
 
-{# For each day of the look-back with enough history: the median of each of `measures` over its window. #}
-{% macro _usual(rule, table, measures) -%}
-    {%- set keys = 'today.slice, today.category, today.age' %}
-    {%- set steps = {} %}
-    {%- for name, expression in measures.items() %}
-        {%- do steps.update({name: failloud._median_steps(expression, 'for_' ~ name, keys)}) %}
-    {%- endfor -%}
-    select
-        slice, category, age, sum(day_rows) as history_rows, count(*) as history_days
-        {%- for name, (column, aggregate) in steps.items() %},
-        {{ aggregate }} as {{ name }}
-        {%- endfor %}
-    from (
-        select
-            {{ keys }}, earlier.day_rows
-            {%- for name, (column, aggregate) in steps.items() %},
-            {{ column }} as for_{{ name }}
-            {%- endfor %}
-        from {{ table }} as today
-        inner join {{ table }} as earlier
-            on earlier.slice = today.slice and earlier.category = today.category
-            and earlier.age - today.age between 1 and {{ rule.window_days }}
-            {%- if rule.same_weekday %} and mod(earlier.age - today.age, 7) = 0{% endif %}
-        where today.age < {{ rule.lookback_days }}
-    ) as pairs
-    group by slice, category, age
-    having count(*) >= {{ failloud._least_history(rule) }}
+{# A row's time in the calendar's zone; NULL if it has none that can be read. #}
+{% macro _moment_of(calendar, time) -%}
+    case when not ({{ failloud._is_undated(time) }}) then {{ failloud._local(failloud._utc(time), calendar.zone) }} end
 {%- endmacro %}
 
 
-{% macro _numbers(count) -%}
+{# Bare comparisons with constants let a warehouse prune partitions. The margin is for time zones. #}
+{% macro _is_near(calendar, time, oldest, youngest) -%}
+    {{ time }} >= {{ failloud._day_bound(failloud._days_after(failloud._first_day(calendar, oldest), -1)) }}
+    {{- ' and ' ~ time }} < {{ failloud._day_bound(failloud._days_after(failloud._first_day(calendar, youngest - 1), 1)) }}
+{%- endmacro %}
+
+
+{# A query of each `age` from -1, the unfinished period, to `count` - 1. #}
+{% macro _ages(count) -%}
     {%- set digits %}(select 0 as digit{% for digit in range(1, 10) %} union all select {{ digit }}{% endfor %}){% endset %}
-    {%- set places = range((count - 1) | string | length) -%}
+    {%- set places = range(count | string | length) -%}
     select age from (
-        select {% for place in places %}{{ 10 ** place }} * d{{ place }}.digit{{ ' + ' if not loop.last }}{% endfor %} as age
+        select {% for place in places %}{{ 10 ** place }} * d{{ place }}.digit + {% endfor %}-1 as age
         from {% for place in places %}{{ digits }} as d{{ place }}{{ ' cross join ' if not loop.last }}{% endfor %}
     ) as numbers
     where age < {{ count }}
-{%- endmacro %}
-
-
-{% macro _label(column) -%}
-    coalesce({{ failloud._text(failloud._column(column)) }}, 'NULL')
 {%- endmacro %}

@@ -1,62 +1,105 @@
-{#
-    What `check` needs of a rule that judges days. Each of `queries` is a pair: CTEs that end in
-    `verdicts` (slice, age, what, figures, warning_only), and a condition on `usual` and `daily` under
-    which the last day could not be judged, with its reason.
-#}
-{% macro _judged_days(rule, must, queries) %}
-    {% set skipped = failloud._time_rules_off() %}
-    {% set built = {'must': must, 'skipped': skipped, 'in_words': true, 'fix': 'list the day under `accepted` in'} %}
-    {% if skipped %}
-        {{ return(dict(built, query=failloud._statements([]))) }}
-    {% endif %}
-    {% set parts = [] %}
-    {% for ctes, excuses in queries %}
-        {% do parts.append('select * from (\n' ~ failloud._verdict_lines(rule, ctes, excuses) ~ '\n) as verdicts_' ~ loop.index) %}
-    {% endfor %}
-    {{ return(dict(built, query=parts | join('\nunion all\n'))) }}
+{# Of the findings on one field and day, only those with the earliest cause here are told. #}
+{% macro _causes() %}
+    {{ return(['missing', 'history', 'undated', 'null', 'default', 'zero', 'unit', 'sign', 'size', 'category', 'count', 'threshold', 'doubt']) }}
 {% endmacro %}
 
 
-{% macro _verdict_lines(rule, ctes, excuses) -%}
-    {%- set last = failloud._last_day(rule) %}
-    {%- set accepted = [] %}
-    {%- for day in rule.accepted %}
-        {%- set date = modules.datetime.date.fromisoformat((day.date if day is mapping else day) | string) %}
-        {%- do accepted.append((last - date).days) %}
-    {%- endfor %}
-    {%- set date = failloud._text(failloud._days_before("date '" ~ last ~ "'", 'age')) %}
-    {%- set slice = " || " ~ failloud._literal(', ' ~ rule.by ~ ' ') ~ " || slice" if rule.by and rule.shows_values else '' -%}
-with {{ ctes }},
-{#- Some engines read the relation again for each mention of a CTE, so there are few. #}
-doubts as (
-    select case
-        when count(*) = 0 then 'there are no rows up to {{ last }} to judge'
-        when count(history_days) = 0
-            then 'too little history to judge {{ last }}: it needs {{ failloud._least_history(rule) }} earlier days'
-        {%- for condition, reason in excuses %}
-        when count(case when not ({{ condition }}) then history_days end) = 0
-            then '{{ last }} was not judged: {{ reason }}'
+{# From `weighed` to the query's result. #}
+{% macro _verdicts(scope, watches) -%}
+    {%- set outcomes, fields, decided = [], [], [] %}
+    {%- for watch in watches %}
+        {%- set arms = [] %}
+        {%- for outcome in (failloud._outcomes_without_history(scope, watch) if watch.facet != -2 else []) + watch.outcomes %}
+            {%- do arms.append('when %s then %s' | format(outcome.condition, failloud._ask(outcomes, outcome))) %}
         {%- endfor %}
-    end as doubt
-    from daily left join usual using (slice, category, age)
-    where age = 0
-    {%- if 0 in accepted %} having count(*) < 0{% endif %}
-    union all
-    select {{ failloud._text('sum(hits)') }} || {{ failloud._literal(' rows have no ' ~ rule.time ~ ', and were not judged') }}
-    from observed
-    where age is null
+        {%- set accepted = [] %}
+        {%- for day in watch.rule.accepted if watch.facet != -2 %}
+            {%- set date = modules.datetime.date.fromisoformat((day.date if day is mapping else day) | string) %}
+            {%- do accepted.append(failloud._age_of(scope.calendar, date)) %}
+        {%- endfor %}
+        {%- do decided.append({
+            'number': watch.number,
+            'outcome': 'case\n                ' ~ arms | join('\n                ') ~ ' end',
+            'field': failloud._ask(fields, watch.rule.names),
+            'is_accepted': accepted and 'age in (%s)' | format(accepted | unique | join(', ')),
+            'slice': scope.by and watch.rule.shows_values and failloud._literal(', ' ~ scope.by ~ ' ') ~ ' || slice',
+        }) %}
+    {%- endfor %}
+    {%- set causes = failloud._causes() %}
+    {%- set day = failloud._first_day_text(scope.calendar, scope.lookback) -%}
+decided as (
+    select
+        anchored.*,
+        {{ failloud._by_watch(decided, 'outcome') }} as outcome
+    from (
+        {#- A watch with no rows at all still has something to say. #}
+        select *
+        from (select watch, rule_number as owner from watches) as owners
+        left join weighed using (watch)
+    ) as anchored
+),
+graded as (
+    select
+        watch, owner, facet, slice, coalesce(age, 0) as age, fullest_slice,
+        case outcome{% for outcome in outcomes %} when {{ loop.index }} then {{ outcome.grade }}{% endfor %} end as grade,
+        case outcome{% for outcome in outcomes %} when {{ loop.index }} then {{ causes.index(outcome.cause) }}{% endfor %} end as cause,
+        case outcome
+            {%- for outcome in outcomes %}
+            when {{ loop.index }} then {{ outcome.text }}
+            {%- endfor %}
+        end as sentence
+    from decided
+),
+labelled as (
+    select
+        graded.*,
+        case
+            when cause <= {{ causes.index('undated') }} then -cause
+            when cause = {{ causes.index('threshold') }} then -100 - owner
+            else {{ failloud._by_watch(decided, 'field') }}
+        end as subject,
+        case when fullest_slice > 0 and cause <> {{ causes.index('doubt') }}
+            then {{ failloud._by_watch(decided, 'slice', "''") }} else '' end as slice_label,
+        {#- Under `by`, there is nearly always some slice too small to judge. #}
+        min(case when grade = 2 then 1 else 0 end) over (partition by watch, facet, age) as is_all_unjudged
+    from graded
+),
+ranked as (
+    select labelled.*, rank() over (partition by subject, slice_label, age order by grade, cause, owner) as place
+    from labelled
+    where (grade < 2 or grade = 2 and {{ 'true' if scope.replay else 'age <= 0' }} and (is_all_unjudged = 1 or cause <> {{ causes.index('doubt') }}))
+        and not ({{ failloud._by_watch(decided, 'is_accepted', 'false') }})
 )
-select
-    {{ date }}{{ slice }} || ': ' || {{ 'figures' if rule.shows_values else 'what' }} as failloud_value,
-    1 as failloud_count,
-    warning_only as failloud_warning
-from verdicts
-{%- if accepted %}
-where age not in ({{ accepted | join(', ') }})
-{%- endif %}
-union all
-select doubt, 1, 1 from doubts where doubt is not null
+select distinct
+    owner as failloud_rule,
+    case when facet <> -2 then {{ day }} end as failloud_day,
+    case when facet <> -2
+        then {{ "'%s of ' || " | format(scope.per) if scope.per != 'day' }}{{ day }}
+            || case when age < 0 then ' so far' else '' end || slice_label || ': '
+        else '' end || sentence as failloud_value,
+    grade as failloud_grade
+from ranked
+where place = 1
 {%- endmacro %}
+
+
+{# What comes before a watch's own outcomes. A new slice is named, since nothing else will judge it. #}
+{% macro _outcomes_without_history(scope, watch) %}
+    {% set is_short = 'history_days < ' ~ watch.least_history %}
+    {% set is_told = 'age >= 0' ~ (' and day_rows > 0' if scope.by else '') ~ ' or history_days = 0' %}
+    {% set needs = watch.least_history ~ ' earlier ' ~ ('weeks' if watch.rule.same_weekday else scope.per ~ 's') %}
+    {{ return([
+        failloud._outcome(watch.rule, 'unjudged', 'history', 'day_rows is null', 'there are no rows up to ' ~ scope.calendar.last),
+        failloud._outcome(watch.rule, 'unjudged', 'history', is_short ~ ' and (' ~ is_told ~ ')', 'too little history: it needs ' ~ needs),
+        failloud._no_finding(is_short ~ ' or age < 0 and day_rows < ' ~ failloud._enough_rows()),
+    ]) }}
+{% endmacro %}
+
+
+{# An outcome that ends the judging of a day, and says nothing. #}
+{% macro _no_finding(condition) %}
+    {{ return({'grade': 3, 'cause': 'doubt', 'condition': condition, 'text': "''"}) }}
+{% endmacro %}
 
 
 {# A query of fixed lines, each a pair of its text and whether it only warns. #}

@@ -45,3 +45,8 @@
     {% set is_plain = not steps | reject('in', ['SEQ_SCAN', 'PARQUET_SCAN', 'READ_PARQUET', 'PROJECTION']) | list %}
     {{ return('per_rule' if is_plain else 'one_scan') }}
 {% endmacro %}
+
+
+{% macro duckdb__is_undated(time) -%}
+    ({{ time }} is null or typeof({{ time }}) = 'VARCHAR' and try_cast(cast({{ time }} as varchar) as timestamp) is null)
+{%- endmacro %}

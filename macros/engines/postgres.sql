@@ -3,8 +3,12 @@
 {%- endmacro %}
 
 
+{# Adding an interval makes a date a timestamp, and refuses text, which the session's DateStyle would read. #}
 {% macro postgres__utc(expr) -%}
-    timezone('UTC', to_timestamp(extract(epoch from {{ expr }})))
+    case when pg_typeof({{ expr }}) = 'timestamptz'::regtype
+        then timezone('UTC', cast({{ expr }} as timestamptz))
+        else cast({{ expr }} + interval '0' as timestamp)
+    end
 {%- endmacro %}
 
 
@@ -12,3 +16,9 @@
 {% macro postgres__seldom(predicate) -%}
     case when {{ predicate }} then 1 end = 1
 {%- endmacro %}
+
+
+{# Without an OFFSET, PostgreSQL pastes a column's expression into each of its uses. #}
+{% macro postgres__computed_once() %}
+    {{ return(' offset 0') }}
+{% endmacro %}

@@ -15,8 +15,8 @@
 
 
 {# The aggregates of one SELECT must all sort by the same expression. Window functions need not. #}
-{% macro redshift__median_steps(expr, name, keys) %}
-    {{ return([failloud._percentile(expr, 0.5) ~ ' over (partition by ' ~ keys ~ ')', 'max(' ~ name ~ ')']) }}
+{% macro redshift__percentile_steps(expr, fraction, name, keys) %}
+    {{ return(['max(' ~ name ~ ')', failloud._percentile(expr, fraction) ~ ' over (partition by ' ~ keys ~ ') as ' ~ name]) }}
 {% endmacro %}
 
 
@@ -46,3 +46,8 @@
 {% macro redshift__now() -%}
     timezone('UTC', cast(sysdate as timestamptz))
 {%- endmacro %}
+
+
+{% macro redshift__computed_once() %}
+    {{ return('') }}
+{% endmacro %}

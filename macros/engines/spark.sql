@@ -45,3 +45,13 @@
 {% macro spark__minutes_after(utc, minutes) -%}
     timestampadd(minute, {{ minutes }}, {{ utc }})
 {%- endmacro %}
+
+
+{% macro spark__time_of_day(moment) -%}
+    date_format({{ moment }}, 'HH:mm:ss')
+{%- endmacro %}
+
+
+{% macro spark__is_undated(time) -%}
+    ({{ time }} is null or typeof({{ time }}) = 'string' and try_cast(cast({{ time }} as string) as timestamp) is null)
+{%- endmacro %}

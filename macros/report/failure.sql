@@ -1,5 +1,5 @@
-{# One message for each rule that a failed or warned test found broken. #}
-{% macro _explain_failure(result, notes) %}
+{# One message for each rule that a failed or warned test found broken. `told` holds the missing days so far. #}
+{% macro _explain_failure(result, notes, told) %}
     {% set test = result.node %}
     {% set relation = failloud._subject(test.unique_id).name %}
     {% set top_values = failloud._top_values(test.compiled_code) %}
@@ -7,7 +7,13 @@
     {% set messages = [] %}
     {% for rule in notes.rules %}
         {% set rows = top_values | selectattr('rule_number', 'equalto', loop.index) | list %}
-        {% if rows %}
+        {% set missing = [] %}
+        {% for row in rows if rule.in_words and ': no rows: ' in row.value %}
+            {% do missing.append((relation, row.value, row.warning_only, result.status)) %}
+        {% endfor %}
+        {# Each scope, and in the generic style each rule, finds the same missing day. #}
+        {% if rows and (rows | length > missing | length or missing | reject('in', told) | list) %}
+            {% do told.extend(missing) %}
             {% set level = 'error' if result.status == 'fail' and not rows[0].warning_only else 'warning' %}
             {% set clause = (rule.columns | join(', ') or relation) ~ ' must ' ~ rule.must ~ (
                 ', where ' ~ rule.where.split() | join(' ') if rule.where else ''

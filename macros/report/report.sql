@@ -5,14 +5,14 @@
     {% endif %}
 
     {% set messages = [] %}
-    {% set skipped, windows = [], [] %}
+    {% set skipped, windows, told = [], [], [] %}
     {% for result in results if result.node.resource_type == 'test' %}
         {% set notes = failloud._notes(result.node) %}
         {% if notes %}
             {% do skipped.extend(notes.rules | map(attribute='skipped') | select) %}
             {% do windows.extend([notes.since] | select) %}
             {% if result.status in ['fail', 'warn'] %}
-                {% do messages.extend(failloud._explain_failure(result, notes)) %}
+                {% do messages.extend(failloud._explain_failure(result, notes, told)) %}
             {% elif result.status == 'error' %}
                 {% do messages.append(failloud._explain_error(result, notes)) %}
             {% endif %}

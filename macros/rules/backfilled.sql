@@ -15,7 +15,7 @@
     {% set column = failloud._column(rule.columns[0]) %}
     {% set must = 'have values in old rows too: run the model with --full-refresh' %}
     {% if not rule.time %}
-        {{ return({'must': must, 'fails': column ~ ' is null', 'is_valueless': true}) }}
+        {{ return({'must': must, 'fails': column ~ ' is null', 'is_valueless': true, 'is_undatable': true}) }}
     {% endif %}
     {% set query -%}
     select

@@ -1,7 +1,8 @@
 {# A field that its producer stops sending is read as its default, or as zero or blank. #}
-{% macro default_share(column_name, value=0, time=none, warn='10%', error='20%') %}
+{% macro default_share(column_name, value=0, time=none, warn=none, error=none) %}
     {{ return(failloud._daily_rule('default_share', column_name, time, kwargs, {
-        'default': value, 'direction': 'up', 'warn': warn, 'error': error,
+        'default': value, 'direction': 'up', 'has_thresholds': warn is not none or error is not none,
+        'warn': warn or '10%', 'error': error or '20%',
     })) }}
 {% endmacro %}
 
@@ -13,6 +14,11 @@
 
 
 {% macro _default_share(rule, checked) %}
+    {{ return(failloud._judged_days('not be taken over by its default, as when the producer stops sending it')) }}
+{% endmacro %}
+
+
+{% macro _default_share_watches(rule, scan) %}
     {% set column = failloud._column(rule.columns[0]) %}
     {% set default = rule.default | string %}
     {% if rule.default is boolean %}
@@ -26,6 +32,12 @@
             {% do predicates.update({"'" ~ default ~ "'": text ~ ' = ' ~ failloud._literal(default | trim)}) %}
         {% endif %}
     {% endif %}
-    {% set must = 'not be taken over by its default, as when the producer stops sending it' %}
-    {{ return(failloud._judged_days(rule, must, [failloud._share_of_rows(rule, checked, predicates)])) }}
+    {% set watches = [] %}
+    {% for label, predicate in predicates.items() %}
+        {% set hits = failloud._rows_where(scan, predicate) %}
+        {% do watches.append(
+            failloud._share_threshold_watch(rule, hits, label) if rule.has_thresholds else failloud._share_watch(rule, 'default', label, hits, 0.2)
+        ) %}
+    {% endfor %}
+    {{ return(watches) }}
 {% endmacro %}

@@ -13,31 +13,54 @@
 {% macro _freshness(rule, checked) %}
     {% set skipped = failloud._time_rules_off() %}
     {% set time, clock = failloud._utc(failloud._column(rule.columns[0])), failloud._clock() %}
-    {% set minutes = (rule.hours | float * 60) | round | int %}
+    {% set measures -%}
+            max({{ time }}) as newest,
+            min(case when {{ time }} = {{ dbt.date_trunc('day', time) }} then 1 else 0 end) as holds_dates
+    {%- endset %}
+    {% set told = "coalesce('the newest row is from ' || " ~ failloud._text('newest') ~ " || ' UTC', 'no row has a time')" %}
     {% set query -%}
-    select
-        coalesce('the newest row is from ' || {{ failloud._text('newest') }} || ' UTC', 'no row has a time')
-            as failloud_value,
-        1 as failloud_count,
-        0 as failloud_warning
+    select {{ told }} as failloud_value, 1 as failloud_count, 0 as failloud_warning
     from (
         {#- One row dated in the future would otherwise keep the relation fresh until then. #}
         select
-            max({{ time }}) as newest,
-            min(case when {{ time }} = {{ dbt.date_trunc('day', time) }} then 1 else 0 end) as holds_dates
+            {{ measures }}
         from {{ checked }}
         where {{ failloud._in_scope(rule, time ~ ' <= ' ~ failloud._minutes_after(clock, 1440)) }}
     ) as latest
-    {#- A date stands for its first instant, though its rows may be a day younger. #}
-    where newest is null or case holds_dates
-        when 1 then {{ failloud._minutes_after('newest', minutes + 1440) }}
-        else {{ failloud._minutes_after('newest', minutes) }}
-    end < {{ clock }}
+    where newest is null or {{ failloud._is_stale(rule, clock) }}
+    {%- endset %}
+    {% set mornings -%}
+    {%- if rule.replay -%}
+    select age, {{ told }} as failloud_value,
+        case when {{ failloud._is_stale(rule, failloud._morning_after(rule.replay.calendar, 'age')) }} then 1 else 0 end as is_failing
+    from (
+        select ages.age, max(newest) as newest, min(holds_dates) as holds_dates
+        from (
+            select {{ rule.replay.age }} as age, {{ measures }}
+            from {{ checked }}
+            where {{ failloud._in_scope(rule, 'true') }}
+            group by 1
+        ) as days
+        inner join ({{ failloud._ages(rule.replay.days) }}) as ages on ages.age <= days.age
+        group by ages.age
+    ) as latest
+    {%- endif %}
     {%- endset %}
     {{ return({
         'must': 'be at most ' ~ rule.hours ~ ' hours old',
         'query': failloud._statements([]) if skipped else query,
+        'replayed': rule.replay and not skipped and failloud._replayed(dict(rule, shows_values=true), mornings),
         'in_words': true,
         'skipped': skipped,
     }) }}
 {% endmacro %}
+
+
+{# A date stands for its first instant, though its rows may be a day younger. #}
+{% macro _is_stale(rule, clock) -%}
+    {%- set minutes = (rule.hours | float * 60) | round | int -%}
+    case holds_dates
+        when 1 then {{ failloud._minutes_after('newest', minutes + 1440) }}
+        else {{ failloud._minutes_after('newest', minutes) }}
+    end < {{ clock }}
+{%- endmacro %}

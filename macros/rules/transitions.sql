@@ -21,26 +21,33 @@
         {% do keys.append(failloud._column(column)) %}
     {% endfor %}
 
-    {% set query -%}
+    {% set steps -%}
     with states as (
         select distinct
             {%- for key in keys %} {{ key }} as key_{{ loop.index }},{% endfor %}
             {{ failloud._text(state) }} as state,
             case when {{ rule.is_recent or 'true' }} then 1 else 0 end as is_recent,
+            {{ rule.replay.age if rule.replay else 0 }} as age,
             dense_rank() over (partition by {{ keys | join(', ') }} order by {{ time }}) as step
         from {{ checked }}
         where {{ failloud._in_scope(rule, state ~ ' is not null and ' ~ time ~ ' is not null') }}
     )
     select
+        min(later.age) as age,
         min(earlier.state) || ' -> ' || min(later.state) as failloud_value,
-        1 as failloud_count,
-        0 as failloud_warning
+        min({{ failloud._is_illegal_move(rule) }}) * max(later.is_recent) as is_failing
     from states as earlier
     inner join states as later
         on later.step = earlier.step + 1
         {%- for key in keys %} and later.key_{{ loop.index }} = earlier.key_{{ loop.index }}{% endfor %}
     group by later.step{% for key in keys %}, later.key_{{ loop.index }}{% endfor %}
-    having min({{ failloud._is_illegal_move(rule) }}) = 1 and max(later.is_recent) = 1
+    {%- endset %}
+    {% set query -%}
+    select failloud_value, 1 as failloud_count, 0 as failloud_warning
+    from (
+    {{ steps }}
+    ) as steps
+    where is_failing = 1
     union all
     select {{ failloud._literal('no ' ~ rule.time ~ ', so not judged') }}, 1, 1
     from {{ checked }}
@@ -50,6 +57,7 @@
         'must': 'make only legal moves, by ' ~ rule.entity | join(', ') ~ ' in ' ~ rule.time ~ ' order',
         'query': query,
         'may_warn': true,
+        'replayed': rule.replay and failloud._replayed(rule, steps),
     }) }}
 {% endmacro %}
 

@@ -25,5 +25,21 @@
     {#- A new row may repeat an old row's key, so a look-back cannot narrow the scan. #}
     having count(*) > 1{% if rule.is_recent %} and count(case when {{ rule.is_recent }} then 1 end) > 0{% endif %}
     {%- endset %}
-    {{ return({'must': 'be unique together' if columns | length > 1 else 'be unique', 'query': query}) }}
+    {{ return({
+        'must': 'be unique together' if columns | length > 1 else 'be unique',
+        'query': query,
+        'replayed': rule.replay and failloud._replayed(rule, failloud._repeats_by_day(rule, checked, columns)),
+    }) }}
 {% endmacro %}
+
+
+{# A row repeats a key if another had it by the end of the row's day. #}
+{% macro _repeats_by_day(rule, checked, columns) -%}
+    select
+        {{ rule.replay.age }} as age,
+        {{ failloud._value(rule) }} as failloud_value,
+        case when rank() over (partition by {{ columns | join(', ') }} order by {{ rule.replay.age }} desc) > 1
+            or count(*) over (partition by {{ columns | join(', ') }}, {{ rule.replay.age }}) > 1 then 1 else 0 end as is_failing
+    from {{ checked }}
+    where {{ failloud._in_scope(rule, columns | join(' is not null and ') ~ ' is not null') }}
+{%- endmacro %}

@@ -14,6 +14,7 @@ _COMMANDS = (
     "demo",
     "init",
     "generate",
+    "backtest",
     "lint",
     "explain",
     "audit",

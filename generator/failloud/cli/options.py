@@ -38,9 +38,13 @@ def open_contracts(
     folder = project.folder if project else Folder(Path.cwd())
     if project and not given:
         return folder, project, project.contract_files
+    return folder, project, named_contracts(folder, given)
+
+
+def named_contracts(folder: Folder, given: Sequence[Path]) -> list[str]:
     paths = project_paths(folder, given)
     files = [path for path in paths if (folder.root / path).is_file()]
-    return folder, project, sorted({*files, *find_contracts(folder, paths)})
+    return sorted({*files, *find_contracts(folder, paths)})
 
 
 def project_paths(folder: Folder, given: Iterable[Path]) -> list[str]:

@@ -15,7 +15,7 @@ from failloud.words import count, did_you_mean
 
 _FRACTIONAL = re.compile(r"(?i)\b(?:average|mean|median|rate|fraction(?:al|s)?|decimals?)\b")
 _NEEDS_TIME = "nothing says when a row happened: add `time: <column>` to the contract"
-_CALENDAR_KEYS = ("lag", "lookback_days", "timezone")
+_CALENDAR_KEYS = ("lag", "lookback_days", "timezone", "per")
 
 Outcome = Iterable[Rule | Unenforced]
 
@@ -67,6 +67,9 @@ def _calendar_of(rule: Rule, contract: Contract) -> dict[str, Any]:
     # A unit or a default has no settings of its own, so it follows the field's drifts.
     sources = [*stated, rule] if rule.kind == "drift" else [*stated, *drifts, rule]
     calendar = {k: v for r in sources for k, v in r.arguments.items() if k in _CALENDAR_KEYS}
+    per = calendar.pop("per", None) or _cadence(contract)
+    if per != "day" and not rule.arguments.get("same_weekday"):
+        calendar["per"] = per
     time = contract.fields.get(contract.time or "")
     if (time and time.family == "date") or calendar.get("timezone") == "UTC":
         calendar.pop("timezone", None)  # a date is a local day already
@@ -77,12 +80,24 @@ def _calendar_of(rule: Rule, contract: Contract) -> dict[str, Any]:
     return calendar
 
 
+def _cadence(contract: Contract) -> str:
+    """How often rows arrive: as the row count's drift says, or else as `freshness` does."""
+    for rule in _rules_on(contract, "drift", ()):
+        if per := rule.arguments.get("per"):
+            return str(per)
+    hours = min((r.arguments["hours"] for r in contract.rules if r.kind == "freshness"), default=0)
+    return "month" if hours >= 28 * 24 else "week" if hours >= 7 * 24 else "day"
+
+
 def _drift(rule: Rule, contract: Contract) -> Outcome:
     if not contract.time:
         return [_blocked(rule, _NEEDS_TIME)]
     arguments = dict(rule.arguments)
-    if rule.fields and "metric" not in arguments and not is_number(rule, contract):
-        arguments["metric"] = ("category_shares",)
+    is_categorical = rule.fields and not is_number(rule, contract)
+    if arguments.keys() & {"warn", "error"} and (is_categorical or not rule.fields):
+        arguments.setdefault("metric", ("category_shares" if rule.fields else "count",))
+    if is_categorical and "metric" not in arguments:
+        arguments["categorical"] = True
     if len(arguments.get("metric", ())) == 1:
         [arguments["metric"]] = arguments["metric"]
     return [_daily(rule, contract, "drift", **arguments)]
@@ -153,6 +168,10 @@ def _freshness(rule: Rule, contract: Contract) -> Outcome:
     return [replace(rule, fields=(name,), enforcement=enforcement)]
 
 
+def _usual(rule: Rule, contract: Contract) -> Outcome:
+    return [replace(rule, enforcement=replace(rule.enforcement, tolerate=None))]
+
+
 def _backfilled(rule: Rule, contract: Contract) -> Outcome:
     return [replace(rule, arguments={"time": contract.time} if contract.time else {})]
 
@@ -182,6 +201,12 @@ def lookback(contract: Contract) -> dict[str, Any]:
     return {"lookback": {"time": contract.time, "days": days[-1]}} if days else {}
 
 
+def row_calendar(contract: Contract) -> dict[str, Any]:
+    """How a backtest cuts the contract's rows into days."""
+    zone = _calendar_of(Rule("calendar", (), {}, Clause(contract.place, "")), contract)
+    return {"time": contract.time, "timezone": zone.get("timezone", "UTC"), "lag": 0}
+
+
 def _calendar(rule: Rule, contract: Contract) -> Outcome:
     days = rule.arguments.get("lookback_days")
     if not days:
@@ -205,6 +230,7 @@ _GUARDS: dict[str, Callable[[Rule, Contract], Outcome]] = {
     "drift": _drift,
     "unit": _unit,
     "default": _default,
+    "usual": _usual,
     "transitions": _transitions,
     "freshness": _freshness,
     "backfilled": _backfilled,

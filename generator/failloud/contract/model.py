@@ -165,4 +165,5 @@ class Contract:
         return [rule for rule in self.rules if rule.enforcement.severity != "off"]
 
     def hides_values(self, rule: Rule) -> bool:
-        return any(self.fields[name].pii for name in rule.fields if name in self.fields)
+        shown = (*rule.fields, rule.arguments.get("by", ""))
+        return any(self.fields[name].pii for name in shown if name in self.fields)

@@ -14,6 +14,8 @@ from failloud.contract.model import Clause, Enforcement, Field, Rule, Unenforced
 from failloud.document import Node
 
 METRICS = ("sum", "count", "median", "p5", "p95", "null_share", "category_shares")
+USUAL_METRICS = ("median", "p5", "p95", "sum", "null_share", "zero_share")
+PERIODS = ("day", "week", "month")
 DIRECTIONS = ("up", "down", "both")
 COLUMN_MODES = ("partial", "complete", "strict")
 BUMPS = ("patch", "minor", "major")
@@ -126,6 +128,7 @@ CALENDAR: dict[str, Callable[[Node], Any]] = {
 }
 DRIFT: dict[str, Callable[[Node], Any]] = {
     "metric": lambda node: tuple(item.choice(METRICS) for item in node.items()),
+    "per": lambda node: node.choice(PERIODS),
     "window_days": _days,
     "direction": lambda node: node.choice(DIRECTIONS),
     "warn": _share,
@@ -147,9 +150,38 @@ def _drift(node: Node, field: Field | None, inherited: Enforcement) -> Iterator[
         least = 21 if settings.get("same_weekday") else 3
         if settings.get("window_days", least) < least:
             raise item.require("window_days").invalid(f"at least {least} days")
-        if not field and settings.setdefault("metric", ("count",)) != ("count",):
+        if settings.get("same_weekday") and settings.get("per", "day") != "day":
+            raise item.require("per").error("`same_weekday` needs `per: day`")
+        if not field and settings.get("metric", ("count",)) != ("count",):
             raise item.error("only `metric: count` needs no field", "move this under a field")
         yield _rule("drift", item, field, inherited, **settings)
+
+
+def _usual(node: Node, field: Field) -> Clauses:
+    ranges = _settings(node, dict.fromkeys(USUAL_METRICS, _range))
+    if tolerate := node.get("tolerate"):
+        raise tolerate.error("`usual` takes ranges, not `tolerate`")
+    if not ranges:
+        raise node.error("`usual` names no range", "write, for instance, {median: [800, 2400]}")
+    yield _rule("usual", node, field, field.enforcement, **ranges)
+
+
+def _range(node: Node) -> tuple[object, ...]:
+    is_share = node.key.endswith("share")
+    expected = f"the least and the most, such as {'[0%, 5%]' if is_share else '[800, 2400]'}"
+    if not isinstance(node.value, list) or len(node.value) != 2:
+        raise node.invalid(expected)
+    ends = [_percent(end) if is_share else end.number() for end in node.value]
+    if ends[0] > ends[1]:
+        raise node.invalid(expected)
+    return tuple(f"{end:f}%" if is_share else end for end in ends)
+
+
+def _percent(node: Node) -> Decimal:
+    found = re.fullmatch(r"(\d{1,3}(?:\.\d+)?) ?%|0", node.text())
+    if not found or Decimal(found[1] or 0) > 100:
+        raise node.invalid("a percentage from 0% to 100%")
+    return Decimal(found[1] or 0)
 
 
 def _states_by_state(node: Node) -> dict[str, tuple[str, ...]]:
@@ -235,6 +267,7 @@ FIELD_STATEMENTS: dict[str, Callable[[Node, Field], Clauses]] = {
     "timezone": _field_timezone,
     "default": _default,
     "drift": lambda node, field: _drift(node, field, field.enforcement),
+    "usual": _usual,
     "transitions": _transitions,
     "backfilled": _backfilled,
     "accepted": lambda node, field: [calendar_rule("accepted", node, field)],

@@ -8,7 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from failloud.contract import Contract, Rule
-from failloud.generate.calls import FORMAT, as_text, check_arguments, dbt_config, keywords, literal
+from failloud.generate.calls import (
+    as_text,
+    check_arguments,
+    dbt_config,
+    format_of,
+    keywords,
+    literal,
+)
 from failloud.generate.names import Naming, test_names
 from failloud.project import Binding, Relation
 
@@ -54,7 +61,7 @@ def _test(name: str, rule: Rule, contract: Contract) -> Iterator[str]:
     yield "    arguments:"
     if len(rule.fields) == 1:
         yield f"      column_name: {scalar(rule.fields[0])}"  # the one that dbt does not render
-    yield from _block(arguments | {"format": FORMAT}, " " * 6, _argument)
+    yield from _block(arguments | {"format": format_of(rule)}, " " * 6, _argument)
     # The macro sets this tag too, but dbt drops it if the user has a test of the same bare name.
     config = dbt_config(rule.enforcement.severity, contract)
     config["tags"] = ["failloud", *config.get("tags", ())]

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from failloud.contract import Rule
-from failloud.generate.calls import FORMAT, check_arguments, dbt_config, header, keywords, literal
+from failloud.generate.calls import (
+    check_arguments,
+    dbt_config,
+    format_of,
+    header,
+    keywords,
+    literal,
+)
 from failloud.generate.names import Naming, test_names
 from failloud.project import Binding
 
@@ -44,7 +51,7 @@ def _sql(binding: Binding, rules: list[Rule]) -> str:
     config = dbt_config(rules[0].enforcement.severity, contract)
     lines = [
         header("--", [contract.place.path]),
-        f"{{{{ failloud.require_format({FORMAT}) }}}}",
+        f"{{{{ failloud.require_format({max(map(format_of, rules))}) }}}}",
         *([f"{{{{ config({_named(config)}) }}}}"] if config else []),
         "",
         f"{{{{ failloud.check({literal(binding.relation)}, [",

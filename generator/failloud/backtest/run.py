@@ -1,0 +1,75 @@
+"""Asks dbt to replay the contracts, and reports what came back."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from failloud.backtest.findings import Line, Replay, replay_findings, replay_summary
+from failloud.contract import Rule
+from failloud.contract.guards import row_calendar
+from failloud.generate.calls import as_text, keywords
+from failloud.project import Binding
+from failloud.report import Report
+from failloud.warehouse import Answer, Dbt
+from failloud.words import count
+
+_UNDATED = "the contract has no `time`"
+
+
+def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Report:
+    dated = [binding for binding in bindings if binding.contract.time and binding.rules]
+    request = {"days": days, "tests": [_test(binding) for binding in dated]}
+    answer = dbt.ask("_backtest", request, steps=len(dated)) if dated else Answer([], {"test": []})
+    replays = [
+        *_replays(dated, answer),
+        *(
+            Replay(binding, rule, unreplayed=_UNDATED)
+            for binding in bindings
+            if not binding.contract.time
+            for rule in binding.rules
+        ),
+    ]
+    last = max((test["last_day"] for test in answer.told["test"]), default=None)
+    heading = f"The {count(days, 'day')} up to {last}:" if last else "Nothing could be replayed:"
+    summary = {"days": days, "last_day": last, "contracts": len(bindings)}
+    return Report(list(replay_findings(replays)), [heading, *replay_summary(replays)], summary)
+
+
+def _test(binding: Binding) -> dict[str, Any]:
+    return {
+        "relation": binding.relation,
+        "calendar": row_calendar(binding.contract),
+        "rules": [_call(rule, binding) for rule in binding.rules],
+    }
+
+
+def _call(rule: Rule, binding: Binding) -> dict[str, Any]:
+    arguments = {**rule.arguments, **keywords(rule, binding.contract)}
+    if len(rule.fields) > 1:
+        arguments["column_names"] = rule.fields
+    elif rule.fields:
+        arguments["column_name"] = rule.fields[0]
+    return {"macro": rule.kind, "arguments": _as_generated(arguments)}
+
+
+def _as_generated(value: Any) -> Any:
+    """With each decimal as a generated test would pass it: a number, unless that would round it."""
+    if isinstance(value, dict):
+        return {key: _as_generated(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return list(map(_as_generated, value))
+    return as_text(value) or float(value) if isinstance(value, Decimal) else value
+
+
+def _replays(bindings: Sequence[Binding], answer: Answer) -> Iterator[Replay]:
+    lines: dict[tuple[int, int], list[Line]] = {}
+    for place, position, day, grade, value, rows in answer.rows:
+        line = Line(day, int(grade or 0), value, int(Decimal(rows or 0)))
+        lines.setdefault((int(place or 0), int(position or 0)), []).append(line)
+    for test in answer.told["test"]:
+        binding = bindings[test["place"]]
+        for number, (rule, told) in enumerate(zip(binding.rules, test["rules"], strict=True), 1):
+            undatable = "" if told["is_dated"] else "it is about the relation as a whole"
+            found = lines.get((test["place"], number), [])
+            unreplayed = told["skipped"] or undatable
+            yield Replay(binding, rule, told["must"], told["in_words"], found, unreplayed)

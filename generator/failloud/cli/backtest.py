@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from failloud import progress
+from failloud.backtest import backtest_contracts
+from failloud.cli.dbt_options import with_dbt
+from failloud.cli.options import named_contracts
+from failloud.cli.reporting import reporting
+from failloud.contract.findings import no_contracts
+from failloud.project import Bindings, Project
+from failloud.project.binding import bind, read_with_overrides
+from failloud.report import Report
+from failloud.warehouse import Dbt
+
+
+@click.command()
+@click.argument("contracts", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--days",
+    type=click.IntRange(1, 3660),
+    default=90,
+    show_default=True,
+    help="How many complete days to replay.",
+)
+@reporting
+@with_dbt
+@progress.shown("backtest")
+def backtest(contracts: tuple[Path, ...], days: int, project: Project, dbt: Dbt) -> Report:
+    """Show which past days each rule would have failed."""
+    bindings = Bindings(project).all if not contracts else []
+    for path in named_contracts(project.folder, contracts):
+        read = read_with_overrides(project.folder, project.settings, path)
+        bindings += (bind(project, contract) for contract in read if contract.targets)
+    if not bindings:
+        return Report([no_contracts(project.settings.contracts)])
+    return backtest_contracts(bindings, dbt, days)

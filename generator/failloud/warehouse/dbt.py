@@ -1,0 +1,137 @@
+"""Runs one of the dbt package's macros in the user's dbt. macros/commands/ is the other end."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+
+from failloud import progress
+from failloud.errors import InputError
+
+_PACKAGE_FORMAT = 2
+_PART_LENGTH = 30_000
+"""Windows allows an environment variable 32,767 characters."""
+_TOLD = re.compile(r"failloud (\w+): (.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Answer:
+    rows: list[list[str | None]]
+    told: Mapping[str, list[Any]]
+    """What else the macro said, by topic."""
+
+
+@dataclass(frozen=True)
+class Dbt:
+    project_dir: Path
+    program: str | None = None
+    target: str | None = None
+    profiles_dir: Path | None = None
+    vars: Mapping[str, Any] = field(default_factory=dict)
+
+    def ask(self, macro: str, request: object, *, steps: int = 0) -> Answer:
+        """One dbt call. Progress counts the macro's `steps` queries.
+
+        `dbt show` fires no hooks, and with a target folder of its own it leaves the user's alone.
+        """
+        told: dict[str, list[Any]] = defaultdict(list)
+        complaints = []
+        with (
+            tempfile.TemporaryDirectory(prefix="failloud-") as scratch,
+            progress.step("running dbt", steps) as step,
+            self._start(macro, request, scratch) as process,
+        ):
+            for name, level, text in _events(process.stdout or ()):
+                if name == "JinjaLogInfo" and (said := _TOLD.fullmatch(text)):
+                    told[said[1]].append(json.loads(said[2]))
+                    step.done += said[1] == "rows"
+                elif name == "ShowNode":
+                    told["rows"].append([list(row.values()) for row in json.loads(text)])
+                elif level == "error" and name != "MainStackTrace":
+                    complaints.append(click.unstyle(text))
+        if process.returncode:
+            raise _failure(complaints, process.returncode)
+        return Answer([row for rows in told.pop("rows", ()) for row in rows], told)
+
+    def _start(self, macro: str, request: object, scratch: str) -> subprocess.Popen[str]:
+        inline = f"{{{{ failloud.require_format({_PACKAGE_FORMAT}) ~ failloud.{macro}() }}}}"
+        options = {
+            "--inline": inline,
+            "--output": "json",
+            "--limit": -1,
+            "--project-dir": ".",
+            "--target-path": scratch,
+            "--log-path": scratch,
+            "--log-level-file": "none",  # or the data's values would be written there
+            "--log-level": "info",
+            "--log-format": "json",
+            "--target": self.target,
+            "--profiles-dir": self.profiles_dir and self.profiles_dir.resolve(),
+            "--vars": self.vars and yaml.safe_dump(dict(self.vars)),
+        }
+        given = [str(part) for name, value in options.items() if value for part in (name, value)]
+        try:
+            return subprocess.Popen(
+                [self._program(), "show", "--no-quiet", *given],
+                cwd=self.project_dir,
+                env=os.environ | _as_environment(request),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            raise InputError(f"cannot run dbt: {error.strerror}") from None
+
+    def _program(self) -> str:
+        beside_us = shutil.which("dbt", path=Path(sys.executable).parent)
+        found = shutil.which(self.program) if self.program else shutil.which("dbt") or beside_us
+        if not found:
+            cause = f"there is no program {self.program or 'dbt on PATH'}"
+            raise InputError(cause, help="give the path of your dbt with --dbt")
+        return str(Path(found).absolute())
+
+
+def _as_environment(request: object) -> dict[str, str]:
+    text = json.dumps(request, default=_plain, separators=(",", ":"))
+    parts = [text[start : start + _PART_LENGTH] for start in range(0, len(text), _PART_LENGTH)]
+    numbered = {f"FAILLOUD_REQUEST_{n}": part for n, part in enumerate(parts)}
+    return numbered | {"FAILLOUD_REQUEST_PARTS": str(len(parts))}
+
+
+def _plain(value: object) -> object:
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
+
+
+def _events(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """Each log line's name, level and text. What is no JSON is a crash or a usage error."""
+    for line in lines:
+        try:
+            event = json.loads(line)
+            about = event["info"]
+            yield about["name"], about["level"], event["data"].get("preview") or about["msg"]
+        except (ValueError, KeyError, TypeError):
+            yield "", "error", line
+
+
+def _failure(complaints: list[str], status: int) -> InputError:
+    lines = (" ".join(line.split()) for text in complaints for line in text.splitlines())
+    # The chain of macro calls says nothing of the cause.
+    reason = " ".join(line for line in lines if line and not line.startswith("> "))
+    reason = reason.removeprefix("Encountered an error: ")[:1500]
+    is_uninstalled = "'failloud' is undefined" in reason
+    help = "add failloud to packages.yml, as `failloud init` does, and run `dbt deps`"
+    cause = f"dbt failed: {reason or f'it exited with {status}'}"
+    return InputError(cause, help=help if is_uninstalled else "")

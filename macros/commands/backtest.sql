@@ -1,0 +1,129 @@
+{#
+    `failloud backtest`: the verdict that each of the last days would have had the next morning.
+    Each row is a test's place in the request, a rule's number, the day, the grade, a value and its rows.
+#}
+{% macro _backtest() %}
+    {% set request, deferred = failloud._request(), [] %}
+    {% for test in request.tests %}
+        {% set relations = [failloud._requested_relation(test.relation)] %}
+        {% set rules = [] %}
+        {% for call in test.rules %}
+            {% if call.arguments.to %}
+                {% do relations.append(failloud._requested_relation(call.arguments.to)) %}
+                {% do call.arguments.update({'to': relations[-1]}) %}
+            {% endif %}
+            {% do rules.append(failloud[call.macro](**call.arguments)) %}
+        {% endfor %}
+        {% if execute %}
+            {% set query = failloud._replay(loop.index0, relations[0], rules, test.calendar, request.days) %}
+            {% set columns = [loop.index0, 'failloud_rule', 'failloud_day', 'failloud_grade', 'failloud_value', 'failloud_count'] %}
+            {% do failloud._answer(query, columns, relations, deferred) if query %}
+        {% endif %}
+    {% endfor %}
+    {{ return(failloud._deferred_query(deferred)) }}
+{% endmacro %}
+
+
+{% macro _replay(place, relation, given, settings, days) %}
+    {% set checked = failloud._aliased(relation, 'checked') %}
+    {% set calendar = failloud._calendar(dict(settings, per='day')) %}
+    {% set time = failloud._column(failloud._respelt([settings.time], relation)[0]) %}
+    {% set replay = {
+        'calendar': calendar,
+        'days': days,
+        'age': failloud._age(calendar, failloud._moment_of(calendar, time)),
+        'is_near': failloud._is_near(calendar, time, days - 1, 0),
+    } %}
+    {% set rules = failloud._built_rules(given, relation, {'replay': replay, 'lookback_days': days}) %}
+
+    {% set queries = [] %}
+    {% for query in failloud._daily_queries(rules, checked) %}
+        {% do queries.append(
+            'select failloud_rule, failloud_day, failloud_grade, failloud_value, 1 as failloud_count from (\n' ~ query ~ '\n) as days_' ~ loop.index
+        ) %}
+    {% endfor %}
+    {% set row_rules = rules | selectattr('fails') | rejectattr('is_undatable') | list %}
+    {% for query in ([failloud._failing_rows_by_day(row_rules, checked, replay)] if row_rules else [])
+        + rules | selectattr('replayed') | map(attribute='replayed') | list %}
+        {% set dated -%}
+select failloud_rule, {{ failloud._first_day_text(calendar, days) }} as failloud_day, 0 as failloud_grade, failloud_value, failloud_count
+from (
+{{ query }}
+) as rows_{{ loop.index }}
+where age between 0 and {{ days - 1 }}
+        {%- endset %}
+        {% do queries.append(dated) %}
+    {% endfor %}
+
+    {% set described = [] %}
+    {% for rule in rules %}
+        {% do described.append({
+            'must': rule.must,
+            'in_words': rule.get('in_words', false),
+            'skipped': rule.get('skipped'),
+            'is_dated': true if rule.is_daily or rule.replayed or rule in row_rules else false,
+        }) %}
+    {% endfor %}
+    {% do failloud._tell('test', {'place': place, 'last_day': calendar.last | string, 'rules': described}) %}
+    {{ return(queries | join('\nunion all\n')) }}
+{% endmacro %}
+
+
+{# From one scan: for each rule and day beyond its tolerance, how many rows fail, and one of their values. #}
+{% macro _failing_rows_by_day(rules, checked, replay) -%}
+    select age, failloud_rule, failloud_value, failloud_count
+    from (
+        select
+            age, failloud_rule
+            {%- for name, column in [('failloud_value', 'sample'), ('failloud_count', 'failing'), ('in_scope', 'in_scope')] %},
+            case failloud_rule{% for rule in rules %} when {{ rule.number }} then {{ column }}_{{ rule.number }}{% endfor %} end as {{ name }}
+            {%- endfor %}
+        from (
+            select age
+                {%- for rule in rules %},
+                count(offence_{{ rule.number }}) as failing_{{ rule.number }},
+                count(is_in_scope_{{ rule.number }}) as in_scope_{{ rule.number }},
+                nullif(min(offence_{{ rule.number }}), '') as sample_{{ rule.number }}
+                {%- endfor %}
+            from (
+                select {{ replay.age }} as age
+                    {%- for rule in rules %},
+                    case when {{ failloud._in_scope(rule, rule.fails) }}
+                        then {{ failloud._value(rule) if rule.shows_values and not rule.is_valueless else failloud._text("''") }}
+                    end as offence_{{ rule.number }},
+                    case when {{ failloud._in_scope(rule, 'true') }} then 1 end as is_in_scope_{{ rule.number }}
+                    {%- endfor %}
+                from {{ checked }}
+                where {{ replay.is_near }}
+            ) as marked
+            group by age
+        ) as counted
+        cross join (select {{ rules | map(attribute='number') | join(' as failloud_rule union all select ') }} as failloud_rule) as numbers
+    ) as by_rule
+    where case failloud_rule
+        {%- for rule in rules %} when {{ rule.number }} then {{ failloud._exceeds_tolerance(rule, 'failloud_count', 'in_scope') }}{% endfor %} end
+{%- endmacro %}
+
+
+{#
+    A rule's `replayed` query, from one that yields `age`, `failloud_value` and `is_failing`, 1 or 0,
+    for each row or step that the rule judges.
+#}
+{% macro _replayed(rule, judged) -%}
+    select age, {{ rule.number }} as failloud_rule,
+        {{ 'min(case when is_failing = 1 then failloud_value end)' if rule.shows_values else failloud._text('null') }} as failloud_value,
+        sum(is_failing) as failloud_count
+    from (
+    {{ judged }}
+    ) as judged
+    group by age
+    having {{ failloud._exceeds_tolerance(rule, 'sum(is_failing)', 'count(*)') }}
+{%- endmacro %}
+
+
+{# The clock when a day of that age was first judged, in the type that _utc gives. #}
+{% macro _morning_after(calendar, age) %}
+    {% set today = modules.datetime.datetime.combine(failloud._days_after(calendar.last, 1), modules.datetime.time()) %}
+    {% set start = modules.pytz.timezone(calendar.zone).localize(today).isoformat() %}
+    {{ return(failloud._minutes_after(failloud._moment(start, 'the day'), '(-1440 * ' ~ age ~ ')')) }}
+{% endmacro %}
