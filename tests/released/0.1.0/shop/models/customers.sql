@@ -1,0 +1,1 @@
+select * from read_csv('customers.csv', names = ['id', 'score', 'country'])

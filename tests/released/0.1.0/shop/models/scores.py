@@ -1,0 +1,6 @@
+def model(dbt, session):
+    try:
+        scores = dbt.ref("customers")
+    except ValueError:
+        scores = None
+    return scores

@@ -1,0 +1,6 @@
+sources:
+  - name: shop
+    schema: main
+    tables:
+      - name: orders
+      - name: events

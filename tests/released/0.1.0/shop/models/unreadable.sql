@@ -1,0 +1,1 @@
+select case when paid then 1
