@@ -24,14 +24,19 @@ def inserted(day):
     return [[id_, 7, *rest] for id_, *rest in applicants(day)]
 
 
-def test_thirty_healthy_days_pass_and_each_shift_is_stopped_on_its_first(border):
+@pytest.mark.parametrize(
+    ("drift", "grade"), [("true", "warning"), ("{warn: 20%, error: 50%}", "error")]
+)
+def test_thirty_healthy_days_pass_and_each_shift_is_stopped_on_its_first(border, drift, grade):
+    """Zips in place of incomes lower the typical size by under a half, and p5 by more."""
+    border.contract(APPLICANTS.replace("drift: true", f"drift: {drift}"))
     border.warm_up(30)
     assert border.deliver(30, as_csv(inserted(30), HEADER.replace("id,", "id,tier,"))) == {
         "unknown-column": "error"
     }
 
     shifted = [[id_, int(zip_), area, 7] for id_, _, zip_, area in applicants(30)]
-    assert border.deliver(30, as_csv(shifted)) == {"shifted-column": "error", "drift": "error"}
+    assert border.deliver(30, as_csv(shifted)) == {"shifted-column": "error", "drift": grade}
     assert {"income looks like zip did", "zip looks like area_code did"} <= {*border.messages()}
 
     swapped = [[id_, area, zip_, income] for id_, income, zip_, area in applicants(30)]
@@ -107,7 +112,7 @@ def test_personal_figures_stay_out_of_the_report(border):
     border.contract(APPLICANTS.replace("drift: true", "drift: true, pii: true"))
     border.warm_up(1)
     border.deliver(1, as_csv(applicants(1, scale=3)))
-    assert border.messages() == ["income: its median moved"]
+    assert border.messages() == ["income: its size moved"]
 
 
 def test_the_canary_stops_a_change_that_no_rule_watches(border):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from failloud.gate.state import FORMAT
 from tests.gate.border import applicants, as_csv
 from tests.support import BIN, failloud, run
 
@@ -141,7 +142,7 @@ def test_state_of_format_1_opens(border):
 def test_state_that_cannot_be_read_is_left_as_it_is(border, damage, cause):
     border.warm_up(1)
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
-        database.execute("pragma user_version = 2")
+        database.execute(f"pragma user_version = {FORMAT + 1}")
     if damage == "text":
         border.write("state/gate.sqlite", "text " * 100)
     before = (border.root / "state/gate.sqlite").read_bytes()

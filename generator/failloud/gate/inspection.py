@@ -25,6 +25,7 @@ from failloud.gate.layout import Layout
 from failloud.gate.profile import GUARD_KINDS, Observed, Profiler
 from failloud.gate.scan import scan
 from failloud.gate.source import DataFile, Unreadable
+from failloud.gate.usual import usual_findings
 from failloud.report import Finding
 
 
@@ -91,12 +92,14 @@ class Inspector:
     ) -> Inspection:
         relation = Relation(self.contract, table, layout)
         checks = list(checks_of(self.contract, relation.columns, self.now))
-        guards = guards_of(self.contract) if self.takes_profile else []
-        guards = [rule for rule in guards if relation.columns.keys() >= set(rule.fields)]
-        unusable = list(_unusable(database, relation, [*(each.rule for each in checks), *guards]))
+        measured = [rule for rule in self.contract.active_rules if rule.kind == "usual"]
+        measured += guards_of(self.contract) if self.takes_profile else []
+        measured = [rule for rule in measured if relation.columns.keys() >= set(rule.fields)]
+        unusable = list(_unusable(database, relation, [*(each.rule for each in checks), *measured]))
         skipped = [rule for rule, _ in unusable]
-        guards = [rule for rule in guards if rule not in skipped]
-        profiler = Profiler(self.contract, relation.columns, guards)
+        guards = [rule for rule in measured if rule not in skipped and rule.kind != "usual"]
+        ranges = [rule for rule in measured if rule not in skipped and rule.kind == "usual"]
+        profiler = Profiler(self.contract, relation.columns, guards, ranges)
 
         result = scan(
             database, relation, [c for c in checks if c.rule not in skipped], profiler.measures
@@ -104,15 +107,15 @@ class Inspector:
         header_line = table.columns[0].line
         if not result.rows:
             raise Unreadable("the file has a header, and no rows", header_line)
+        observed = profiler.read(result.measured)
         findings = [
             *layout.findings(),
             *failure_findings(result.failures, self.contract, table, file),
+            *usual_findings(ranges, self.contract, observed, file.at(header_line)),
             *(not_checked(rule, reason, "warning") for rule, reason in unusable),
         ]
         sample = _sample(database, relation) if self.takes_sample else ()
-        return Inspection(
-            findings, result.rows, header_line, guards, profiler.read(result.measured), sample
-        )
+        return Inspection(findings, result.rows, header_line, guards, observed, sample)
 
 
 def _unusable(

@@ -1,23 +1,15 @@
-"""How far a column has moved from its earlier summaries, by each of the guards' measures."""
+"""How far a column has moved from its earlier summaries, by each `metric` of a drift."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import median
 
 from failloud.contract.rows import shown
 from failloud.gate.chance import count_surprise, surprise
 from failloud.gate.profile import RANKS, Observed, Summary
 
 QUANTILES = {"median": 0.5, "p5": 0.05, "p95": 0.95}
-_UNIT_LADDERS = (
-    {"microseconds": 1, "milliseconds": 1e3, "seconds": 1e6, "minutes": 6e7, "hours": 36e8},
-    {"bytes": 1, "kilobytes": 1e3, "megabytes": 1e6, "gigabytes": 1e9},
-    {"grams": 1, "kilograms": 1e3},
-    {"millimeters": 1, "centimeters": 10, "meters": 1e3, "kilometers": 1e6},
-    {"basis points": 1, "percent": 100, "fractions": 1e4},
-    {"cents": 1, "dollars": 100},
-)
 
 
 @dataclass(frozen=True)
@@ -27,7 +19,7 @@ class Move:
     """Signed: a part of the usual level, or for a share, points."""
     surprise: float
     seen: str
-    usual: str = ""
+    usual: str
 
 
 def level_moves(metric: str, now: Observed, earlier: Sequence[Summary]) -> Iterator[Move]:
@@ -74,7 +66,7 @@ def _shift_surprise(now: Observed, earlier: Sequence[Summary]) -> float:
 
 
 def share_moves(metric: str, now: Observed, earlier: Sequence[Summary]) -> Iterator[Move]:
-    """For `null_share`, `default_share` or `category_shares`."""
+    """For `null_share` or `category_shares`."""
     shares = _shares(metric, now.summary) or {}
     past = [found for each in earlier if (found := _shares(metric, each)) is not None]
     rows, history = len(now.labels or ()) or now.rows, sum(each.rows for each in earlier)
@@ -92,36 +84,8 @@ def share_moves(metric: str, now: Observed, earlier: Sequence[Summary]) -> Itera
 def _shares(metric: str, summary: Summary) -> dict[str, float] | None:
     if metric == "category_shares":
         return {shown(label): share for label, share in (summary.shares or {}).items()} or None
-    hits = summary.nulls if metric == "null_share" else summary.defaults
-    label = "NULL" if metric == "null_share" else "the default, 0 or blank"
-    return {label: hits / summary.rows} if hits is not None and summary.rows else None
-
-
-def scale_moves(unit: str, now: Observed, earlier: Sequence[Summary]) -> Iterator[Move]:
-    """As the `unit` macro: the excess of values a factor of ten from the usual size."""
-    centres = [each.centre for each in earlier if each.centre is not None]
-    history = sum(each.numbers for each in earlier)
-    for side, sign in enumerate((-1, 1) if centres else ()):
-        if gaps := now.beyond(median(centres), sign, 9.9):
-            share, usual = len(gaps) / len(now.sizes), median(each.tails[side] for each in earlier)
-            seen = f"{share:.0%} of values are about {_factor(unit, sign, fmean(gaps))}"
-            yield Move(
-                "scale", share - usual, surprise(len(gaps), len(now.sizes), usual, history), seen
-            )
-
-
-def _factor(unit: str, sign: int, gap: float) -> str:
-    """The familiar factor nearest to e^`gap`, and the unit that it would point to."""
-    unit = "dollars" if unit == "major currency units" else unit
-    causes = dict.fromkeys((10, 100, 1000, 10**6), "")
-    for ladder in (ladder for ladder in _UNIT_LADDERS if unit in ladder):
-        for other, size in ladder.items():
-            if (factor := round((ladder[unit] / size) ** sign)) > 1:
-                causes[factor] = f": {other} instead of {unit}?"
-    if 60 in causes:
-        del causes[100]
-    factor = min(causes, key=lambda each: abs(math.log(each) - gap))
-    return f"{f'1/{factor} of' if sign < 0 else f'{factor} times'} the usual{causes[factor]}"
+    nulls, rows = summary.nulls, summary.rows
+    return {"NULL": nulls / rows} if nulls is not None and rows else None
 
 
 def figure(number: float) -> str:

@@ -18,6 +18,7 @@ from failloud.gate.engine import literal
 SAMPLE_SIZE = 20_000
 RANKS = tuple(n / 20 for n in range(1, 20))
 GUARD_KINDS = ("drift", "unit", "default")
+NULL_LABEL = "NULL"
 _CATEGORIES = 50
 
 
@@ -39,6 +40,12 @@ class Summary:
     """The shares of values a factor of 5 below and above the centre."""
     defaults: int | None = None
     shares: Mapping[str, float] | None = None
+    """Of the commonest labels, in a sample."""
+    deviation: float | None = None
+    """The standard deviation of the logarithms. Format 1 lacks it, and the three counts below."""
+    finite: int | None = None
+    zeros: int | None = None
+    negatives: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,11 +59,12 @@ class Observed:
     """A sample, in order."""
     defaults: int | None = None
     labels: Sequence[str] | None = None
+    finite: int | None = None
+    zeros: int | None = None
+    negatives: int | None = None
 
     def quantile(self, rank: float) -> float:
-        index, part = divmod(rank * (len(self.numbers) - 1), 1)
-        low, high = (self.numbers[min(int(index) + n, len(self.numbers) - 1)] for n in (0, 1))
-        return low + (high - low) * part
+        return quantile(self.numbers, rank)
 
     def below(self, number: float) -> int:
         return bisect_left(self.numbers, number)
@@ -71,6 +79,9 @@ class Observed:
     @cached_property
     def summary(self) -> Summary:
         centre = fmean(self.sizes) if self.sizes else None
+        variance = (
+            fmean((size - centre) ** 2 for size in self.sizes) if centre is not None else None
+        )
         labels = self.labels
         return Summary(
             self.rows,
@@ -84,6 +95,10 @@ class Observed:
             None
             if labels is None
             else {label: n / len(labels) for label, n in Counter(labels).most_common(_CATEGORIES)},
+            None if variance is None else math.sqrt(variance),
+            self.finite,
+            self.zeros,
+            self.negatives,
         )
 
     def beyond(self, centre: float, sign: int, factor: float) -> list[float]:
@@ -92,20 +107,31 @@ class Observed:
         return [gap for size in self.sizes if (gap := sign * (size - centre)) >= least]
 
 
+def quantile(ordered: Sequence[float], rank: float) -> float:
+    index, part = divmod(rank * (len(ordered) - 1), 1)
+    low, high = (ordered[min(int(index) + n, len(ordered) - 1)] for n in (0, 1))
+    return low + (high - low) * part
+
+
 def subject_of(rule: Rule) -> str:
     """The key of the rule's column in a profile."""
     name, where = "".join(rule.fields), rule.enforcement.where
     return f"{name} where {where}" if where else name
 
 
-def metrics_of(rule: Rule, contract: Contract) -> Sequence[str]:
-    usual = (
-        ("median", "p5", "p95")
-        if rule.fields and is_number(rule, contract)
-        else ("category_shares",)
+def has_written_limits(rule: Rule) -> bool:
+    """Such a drift means what it says, in place of the default judgement."""
+    return rule.kind == "drift" and not rule.arguments.keys().isdisjoint(
+        ("metric", "warn", "error")
     )
-    metrics: Sequence[str] = rule.arguments.get("metric", usual)
-    return metrics
+
+
+def metrics_of(rule: Rule, contract: Contract) -> Sequence[str]:
+    if "metric" in rule.arguments:
+        return tuple(rule.arguments["metric"])
+    if not rule.fields:
+        return ("count",)
+    return ("median", "p5", "p95") if is_number(rule, contract) else ("category_shares",)
 
 
 @dataclass
@@ -115,6 +141,8 @@ class Profiler:
     contract: Contract
     columns: Mapping[str, Column]
     guards: Sequence[Rule]
+    ranges: Sequence[Rule]
+    """The `usual` rules, which need no earlier files."""
     _measures: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -122,7 +150,7 @@ class Profiler:
         for name, column in self.columns.items() if self.guards else ():
             if column.family in (None, "string", "integer", "decimal"):
                 self._measures[name] = _basics(column, "true", with_totals=False)
-        for rule in self.guards:
+        for rule in (*self.guards, *self.ranges):
             scope, subject = in_scope(rule), self.columns.get("".join(rule.fields))
             measures = self._measures.setdefault(subject_of(rule), {})
             measures |= _basics(subject, scope, with_totals=True)
@@ -137,7 +165,7 @@ class Profiler:
             ):
                 label = f"left({subject.text}, 200)"
                 label = f"md5({label})" if self.contract.hides_values(rule) else label
-                measures["labels"] = _sample(f"coalesce({label}, 'NULL')", scope)
+                measures["labels"] = _sample(f"coalesce({label}, '{NULL_LABEL}')", scope)
 
     @property
     def measures(self) -> list[str]:
@@ -165,6 +193,12 @@ def _basics(column: Column | None, scope: str, *, with_totals: bool) -> dict[str
     if with_totals:
         measures["nulls"] = f"count_if({scope} and {column.presence} is null)"
         measures["total"] = f"coalesce(sum(case when {is_counted} then {number} end), 0)"
+        for name, test in (
+            ("finite", "true"),
+            ("zeros", f"{number} = 0"),
+            ("negatives", f"{number} < 0"),
+        ):
+            measures[name] = f"count(case when {is_counted} and {test} then 1 end)"
     return measures
 
 

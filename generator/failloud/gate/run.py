@@ -14,7 +14,7 @@ from failloud.gate.canary import Canary, canary_findings
 from failloud.gate.findings import not_checked
 from failloud.gate.formats import format_of
 from failloud.gate.guards import guard_findings
-from failloud.gate.history import WINDOW_DAYS, History
+from failloud.gate.history import History, longest_window
 from failloud.gate.inspection import Inspection, Inspector, guards_of
 from failloud.gate.quarantine import hold, rejection_report, report_of
 from failloud.gate.shifts import shift_findings
@@ -145,8 +145,7 @@ class Gate:
         return replace(outcome, held_at=hold(outcome.path, self.quarantine, report))
 
     def _deliveries(self, state: State) -> list[Delivery]:
-        windows = (rule.arguments.get("window_days", 0) for rule in self.contract.rules)
-        days = max([WINDOW_DAYS, *windows]) + 1
+        days = longest_window(self.contract) + 1
         return state.deliveries(self.contract.dataset, self.now - timedelta(days))
 
     def _twin(self, state: State, digest: str, name: str) -> Delivery | None:

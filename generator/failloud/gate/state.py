@@ -13,7 +13,8 @@ from failloud.errors import InputError, Place
 from failloud.gate.profile import Summary
 
 STATE_FILE = "gate.sqlite"
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds measures to each `Summary`. The rows of format 1 are read as they are."""
 _SCHEMA = """
     create table deliveries (
         dataset text not null,
@@ -105,6 +106,7 @@ def locked_state(folder: Path) -> Iterator[State]:
                 raise InputError(cause, place, "upgrade failloud")
             if not version:
                 database.execute(_SCHEMA)
+            if version < FORMAT:
                 database.execute(f"pragma user_version = {FORMAT}")
             yield State(database)
             database.execute("commit")
