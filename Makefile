@@ -44,7 +44,7 @@ bench: .venv/.engines servers .venvs/soda/.installed .venvs/datacontract/.instal
 	$(BIN)/python -m tests.benchmarks.contracts .venvs/datacontract/bin/datacontract
 	$(BIN)/python -m tests.benchmarks.gate .venvs/soda/bin/python
 	$(BIN)/python -m tests.benchmarks.events
-	$(BIN)/python -m tests.benchmarks.calibration
+	$(BIN)/python -m tests.benchmarks.guards
 
 # Debian's PostgreSQL and Java, unless the machine has its own.
 APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get --quiet --yes

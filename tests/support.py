@@ -90,12 +90,17 @@ class DbtProject:
         with self.loading() as connection:
             connection.execute(statements)
 
-    def dbt(self, *arguments):
-        """Run real dbt, with the package installed as `dbt deps` installs a local one."""
+    def install_package(self):
+        """As `dbt deps` installs a local one."""
         installed = self.root / "dbt_packages" / "failloud"
-        if arguments[0] != "deps" and not installed.exists():
+        if not installed.exists():
             installed.parent.mkdir(exist_ok=True)
             installed.symlink_to(CHECKOUT)
+
+    def dbt(self, *arguments):
+        """Run real dbt."""
+        if arguments[0] != "deps":
+            self.install_package()
         return self.run_dbt(["--no-use-colors", *arguments])
 
     def run_dbt(self, arguments):

@@ -18,11 +18,20 @@
 {%- endmacro %}
 
 
-{# The end of a SELECT whose columns the next step uses several times. #}
+{# The end of a SELECT that the planner must not merge with the next step. #}
 {% macro _computed_once() %}
     {{ return(adapter.dispatch('computed_once', 'failloud')()) }}
 {% endmacro %}
 
 {% macro default__computed_once() %}
     {{ return('') }}
+{% endmacro %}
+
+
+{# Called before a query with very many expressions, most of which see only a few rows. #}
+{% macro _expect_long_query() %}
+    {% do adapter.dispatch('expect_long_query', 'failloud')() if flags.WHICH in ['build', 'retry', 'show', 'test'] %}
+{% endmacro %}
+
+{% macro default__expect_long_query() %}
 {% endmacro %}

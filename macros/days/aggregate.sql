@@ -1,61 +1,98 @@
 {#
-    The one pass over the relation. It ends in `days`: a line for each facet, slice, category and
-    age, empty days included, with `hits`, `day_rows` and the totals that the watches asked for.
+    From the relation to `days`: a line for each facet, slice, category and age, empty days
+    included, with `hits`, `day_rows` and the totals that the watches asked for.
 
     Facet 0 is the whole day, and 1, 2… cut it by a column's values. Facet -1 is the hours that today
     has had so far, so that a morning is compared with mornings. Facet -2 is the rows with no time.
 #}
 {% macro _aggregate(scope, scan, checked) -%}
     {%- set totals = range(1, scan.totals | length + 1) | list %}
-    {%- set facets = ([-2, -1] if scope.has_today else [-2]) + range(scan.categories | length + 1) | list %}
-    {%- set quote = failloud._literal("'") %}
-    {%- set categories %}{% for name in scan.categories %}, {{ name }}{% endfor %}{% endset -%}
+    {%- set slice, day = failloud._slice_and_day(scope) -%}
 {{ failloud._dated(scope, scan, checked) }},
-cells as (
-    select
-        slice, age, is_early{{ categories }}, count(*) as hits,
-        sum(is_early * count(*)) over (partition by slice, age) as early_hits
-        {%- for aggregate in scan.totals %},
-        {{ aggregate }} as total_{{ loop.index }}
-        {%- endfor %}
-    from dated
-    group by slice, age, is_early{{ categories }}
-),
 daily as (
     select
-        facet,
-        case when facet = -2 then '' else slice end as slice,
-        case facet when 0 then ''
-            {%- for name in scan.categories %} when {{ loop.index }} then coalesce({{ quote }} || {{ name }} || {{ quote }}, 'NULL'){% endfor %}
-            else '' end as category,
+        facet, case when facet = -2 then '' else slice end as slice, {{ failloud._text("''") }} as category,
         coalesce(age, 0) as age,
         sum({{ failloud._double('hits') }}) as hits
         {%- for n in totals %}, sum({{ failloud._double('total_' ~ n) }}) as total_{{ n }}{% endfor %}
-    from cells cross join (select {{ facets | join(' as facet union all select ') }} as facet) as facets
+    from (
+        select
+            {{ slice }}, age, is_early, count(*) as hits,
+            sum(case when is_early then count(*) else 0 end) over (partition by {{ day }}) as early_hits
+            {%- for aggregate in scan.totals %},
+            {{ aggregate }} as total_{{ loop.index }}
+            {%- endfor %}
+        from dated
+        group by {{ day }}, is_early{{ failloud._computed_once() }}
+    ) as parts
+    cross join {{ failloud._facets([-2, -1, 0] if scope.has_today else [-2, 0]) }}
     where facet = -2 and age is null
         or age between -1 and {{ scope.span - 1 }}
             {#- A day that had next to no rows by this hour stands in whole. #}
-            and (facet >= 0 or facet = -1 and (is_early = 1 or early_hits < {{ failloud._enough_rows() }}))
-    group by 1, 2, 3, 4
+            and (facet = 0 or facet = -1 and (is_early or early_hits < {{ failloud._enough_rows() }}))
+    group by 1, 2, 4
+    {%- if scan.categories %}
+    union all
+    {{ failloud._categories_by_day(scope, scan.categories, checked, totals) }}
+    {%- endif %}
 ),
 {{ failloud._with_empty_days(totals) }}
 {%- endmacro %}
 
 
-{% macro _dated(scope, scan, checked) -%}
-    {%- set calendar, time = scope.calendar, failloud._column(scope.time) %}
-    {%- set moment = failloud._moment_of(calendar, time) %}
-    {%- set in_span = failloud._is_near(calendar, time, scope.span - 1, -1) ~ ' or ' ~ failloud._is_undated(time) -%}
-picked as (
+{# Grouping the totals by every combination of values too would cost more than this narrow second read. #}
+{% macro _categories_by_day(scope, categories, checked, totals) -%}
+    {%- set quote = failloud._literal("'") %}
+    {%- set names %}{% for sql in categories %}, value_{{ loop.index }}{% endfor %}{% endset %}
+    {%- set slice, day = failloud._slice_and_day(scope) -%}
+    select
+        facet, slice,
+        case facet
+            {%- for sql in categories %} when {{ loop.index }} then coalesce({{ quote }} || value_{{ loop.index }} || {{ quote }}, 'NULL'){% endfor %} end,
+        age, sum({{ failloud._double('hits') }}){{ ', 0' * totals | length }}
+    from (
+        select {{ slice }}, age{{ names }}, count(*) as hits
+        from (
+            select picked.*, {{ failloud._age(scope.calendar, 'moment') }} as age
+            from ({{ failloud._picked(scope, categories, checked) }}) as picked
+        ) as aged
+        group by {{ day }}{{ names }}
+    ) as combinations
+    cross join {{ failloud._facets(range(1, categories | length + 1)) }}
+    where age between -1 and {{ scope.span - 1 }}
+    group by 1, 2, 3, 4
+{%- endmacro %}
+
+
+{# What to select for the slice, and what to group by. A key that never varies misleads a planner. #}
+{% macro _slice_and_day(scope) %}
+    {{ return(['slice', 'slice, age'] if scope.by else [failloud._text("''") ~ ' as slice', 'age']) }}
+{% endmacro %}
+
+
+{% macro _facets(numbers) -%}
+    (select {{ numbers | join(' as facet union all select ') }} as facet) as facets
+{%- endmacro %}
+
+
+{# The rows in scope: each one's `slice`, its local `moment`, and `values` as value_1, value_2… #}
+{% macro _picked(scope, values, checked) -%}
+    {%- set time = failloud._column(scope.time) %}
+    {%- set in_span = failloud._is_near(scope.calendar, time, scope.span - 1, -1) ~ ' or ' ~ failloud._is_undated(time) %}
     select
         {{ "coalesce(%s, 'NULL')" | format(failloud._text(failloud._column(scope.by))) if scope.by else failloud._text("''") }} as slice,
-        {{ moment }} as moment
-        {%- for sql in scan['values'] %},
+        {{ failloud._moment_of(scope.calendar, time) }} as moment
+        {%- for sql in values %},
         {{ sql }} as value_{{ loop.index }}
         {%- endfor %}
     from {{ checked }}
-    where {{ failloud._in_scope(scope, in_span) }}{{ failloud._computed_once() }}
-),
+    where {{ failloud._in_scope(scope, in_span) }}
+{%- endmacro %}
+
+
+{% macro _dated(scope, scan, checked) -%}
+    {%- set calendar, time = scope.calendar, failloud._column(scope.time) %}
+    {%- set moment = failloud._moment_of(calendar, time) -%}
 dated as (
     select
         picked.*,
@@ -69,14 +106,14 @@ dated as (
                 where {{ failloud._in_scope(scope, failloud._is_near(calendar, time, -1, -1)) }}
             ) as newest
             where {{ failloud._age(calendar, 'moment') }} = -1
-        ) then 1 else 0 end
-        {%- else %} 0{% endif %} as is_early
+        ) then true else false end
+        {%- else %} false{% endif %} as is_early
         {#- NaN and infinity count as NULL, and what a subtraction leaves of zero as zero. #}
         {%- for value in scan.amounts %},
         {{ failloud._finite(value) }} as amount_{{ loop.index }},
         case when abs({{ value }}) between {{ failloud._double('1e-12') }} and 1e30 then ln(abs({{ value }})) end as size_{{ loop.index }}
         {%- endfor %}
-    from picked{{ failloud._computed_once() }}
+    from ({{ failloud._picked(scope, scan['values'], checked) }}{{ failloud._computed_once() }}) as picked{{ failloud._computed_once() }}
 )
 {%- endmacro %}
 
@@ -159,6 +196,5 @@ days as (
 
 {# The facet of a column's values. Each one's `category` is its text in quotes, or the word NULL. #}
 {% macro _category(scan, column) %}
-    {% set value = failloud._ask(scan['values'], failloud._text(failloud._column(column))) %}
-    {{ return(failloud._ask(scan.categories, 'value_' ~ value)) }}
+    {{ return(failloud._ask(scan.categories, failloud._text(failloud._column(column)))) }}
 {% endmacro %}

@@ -41,6 +41,7 @@
     {% for shared in scopes.values() %}
         {% do queries.append(failloud._daily_query(shared, checked)) %}
     {% endfor %}
+    {% do failloud._expect_long_query() if queries %}
     {{ return(queries) }}
 {% endmacro %}
 

@@ -21,6 +21,7 @@
             'number': watch.number,
             'outcome': 'case\n                ' ~ arms | join('\n                ') ~ ' end',
             'field': failloud._ask(fields, watch.rule.names),
+            'is_of_field': watch.rule.names and 1,
             'is_accepted': accepted and 'age in (%s)' | format(accepted | unique | join(', ')),
             'slice': scope.by and watch.rule.shows_values and failloud._literal(', ' ~ scope.by ~ ' ') ~ ' || slice',
         }) %}
@@ -65,7 +66,7 @@ labelled as (
     from graded
 ),
 ranked as (
-    select labelled.*, rank() over (partition by subject, slice_label, age order by grade, cause, owner) as place
+    select labelled.*, rank() over (partition by subject, slice_label, age order by grade, cause, {{ failloud._by_watch(decided, 'is_of_field', 0) }}, owner) as place
     from labelled
     where (grade < 2 or grade = 2 and {{ 'true' if scope.replay else 'age <= 0' }} and (is_all_unjudged = 1 or cause <> {{ causes.index('doubt') }}))
         and not ({{ failloud._by_watch(decided, 'is_accepted', 'false') }})

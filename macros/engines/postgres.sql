@@ -18,7 +18,13 @@
 {%- endmacro %}
 
 
-{# Without an OFFSET, PostgreSQL pastes a column's expression into each of its uses. #}
+{# Without an OFFSET, PostgreSQL pastes a column's expression into each of its uses, and guesses badly at a filter on it. #}
 {% macro postgres__computed_once() %}
     {{ return(' offset 0') }}
+{% endmacro %}
+
+
+{# JIT would take longer to compile the query than to run it. The setting ends with the test's transaction. #}
+{% macro postgres__expect_long_query() %}
+    {% do run_query("select set_config(name, 'off', true) from pg_settings where name = 'jit'") %}
 {% endmacro %}

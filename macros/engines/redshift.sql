@@ -51,3 +51,7 @@
 {% macro redshift__computed_once() %}
     {{ return('') }}
 {% endmacro %}
+
+
+{% macro redshift__expect_long_query() %}
+{% endmacro %}

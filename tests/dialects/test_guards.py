@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from tests.dialects.parsing import parse, rows_on
-from tests.package.test_guards import CASES, ON_SPARK, TODAY
+from tests.guard_table import CASES, SHAPES, TODAY
 
 
 def columns(case):
@@ -33,7 +33,7 @@ def test_every_query_parses(queries, dialect, name):
         parse(sql, dialect)
 
 
-@pytest.mark.parametrize("name", ON_SPARK)
+@pytest.mark.parametrize("name", SHAPES)
 def test_each_shape_of_query_keeps_its_verdict_in_translation(queries, dialect, name):
     case = CASES[name]
     connection = duckdb.connect()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import groupby
@@ -61,14 +61,29 @@ def replay_findings(replays: Sequence[Replay]) -> Iterator[Finding]:
         if replay.unreplayed:
             message = f"{replay.subject} was not replayed: {replay.unreplayed}"
             yield _finding(replay, None, "note", [message])
+        yield from _unjudged_days(replay)
         for day, lines in replay.days.items():
             severity = replay.severity(lines[0])
+            if day and severity == "note":
+                continue
             # Each scope of a contract finds the same missing day.
             if len(lines) == 1 and _MISSING in (lines[0].value or ""):
                 if (missing := (replay.binding.relation, lines[0], severity)) in missing_days:
                     continue
                 missing_days.add(missing)
             yield _finding(replay, day, severity, [_sentence(replay, line) for line in lines])
+
+
+def _unjudged_days(replay: Replay) -> Iterator[Finding]:
+    """One note for each reason, however many days it holds on."""
+    days_by_reason: dict[str, list[str]] = {}
+    for day, [line, *_] in replay.days.items():
+        if day and replay.severity(line) == "note":
+            reason = (line.value or "").partition("not judged: ")[2]
+            days_by_reason.setdefault(reason, []).append(day)
+    for reason, days in days_by_reason.items():
+        message = f"{replay.subject} was not judged on {_runs(days)}: {reason}"
+        yield replace(_finding(replay, None, "note", [message]), identity=reason)
 
 
 def _finding(replay: Replay, day: str | None, severity: Severity, said: list[str]) -> Finding:
