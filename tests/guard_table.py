@@ -96,7 +96,11 @@ CASES = {
         "region: {}", "warn", "count 30", keep="age <> 3 or n < 30", top="drift: true"
     ),
     "missing_last_week": Days("region: {}", "fail", "missing", keep="age <> 8", top="drift: true"),
+    "long_dead": Days(
+        "region: {}", "fail", "missing", keep="age > 52", top="drift: true", days=140
+    ),
     "zeroed_last_week": Days(DRIFT, "fail", "03-22: 0 in 100", "if(age = 8, 0, amount)"),
+    "an_eighth_zeroed": Days(DRIFT, "fail", "0 in 13%", "if(age = 0 and n < 26, 0, amount)"),
     "all_null": Days(ALL_THREE, "fail", "NULL or NaN in 100%", "if(age = 0, null, amount)"),
     "all_nan": Days(DRIFT, "fail", "NULL or NaN in 100%", "if(age = 0, 'nan'::double, amount)"),
     "stray_nan": Days(

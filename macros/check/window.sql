@@ -12,14 +12,13 @@
     {% set since = failloud._days_after(failloud._today('UTC'), -(lookback.days | int)) %}
     {% set time = failloud._column(failloud._respelt([lookback.time], relation)[0]) %}
     {# The bare comparison lets a warehouse prune partitions. It has a day's margin for the session's zone. #}
-    {% set is_within = '%s >= %s and %s >= %s' | format(
-        time, failloud._day_bound(failloud._days_after(since, -1)), failloud._moment_of({'zone': 'UTC'}, time),
-        failloud._timestamp(since ~ ' 00:00:00')
-    ) %}
+    {% set is_near = time ~ ' >= ' ~ failloud._day_bound(failloud._days_after(since, -1)) %}
+    {% set is_since = failloud._moment_of({'zone': 'UTC'}, time) ~ ' >= ' ~ failloud._timestamp(since ~ ' 00:00:00') %}
+    {% set is_within = is_near ~ ' and ' ~ is_since %}
     {{ return({
         'time': lookback.time,
         'since': since | string,
-        'predicate': '(' ~ is_within ~ ' or ' ~ failloud._is_undated(time) ~ ')',
+        'predicate': '(%s or %s) and coalesce(%s, true)' | format(is_near, failloud._is_undated(time), is_since),
         'rules': [failloud._rule('lookback', [lookback.time], {'key': 'lookback_days'}, {'since': since, 'is_within': is_within})],
     }) }}
 {% endmacro %}

@@ -35,6 +35,7 @@
         'usual_rows': 'avg(%s)' | format(earlier | format('nullif(day_rows, 0)')),
         'usual_trials': 'avg(%s)' | format(earlier | format('nullif(trials, 0)')),
         'days_with_rows': 'count(%s)' | format(earlier | format('nullif(day_rows, 0)')),
+        'days_since_rows': 'min(case when distance > 0 and day_rows > 0 then distance end)',
         'days_read': 'count(%s)' | format(earlier | format('reading')),
         'days_present': 'count(%s)' | format(earlier | format('nullif(reading, 0)')),
         'weekdays': 'count(%s)' | format(on_weekday),

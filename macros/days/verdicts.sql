@@ -1,6 +1,6 @@
 {# Of the findings on one field and day, only those with the earliest cause here are told. #}
 {% macro _causes() %}
-    {{ return(['missing', 'history', 'undated', 'null', 'default', 'zero', 'unit', 'sign', 'size', 'category', 'count', 'threshold', 'doubt']) }}
+    {{ return(['missing', 'history', 'undated', 'null', 'default', 'zero', 'unit', 'sign', 'size', 'category', 'count', 'threshold', 'no_evidence']) }}
 {% endmacro %}
 
 
@@ -59,7 +59,7 @@ labelled as (
             when cause = {{ causes.index('threshold') }} then -100 - owner
             else {{ failloud._by_watch(decided, 'field') }}
         end as subject,
-        case when fullest_slice > 0 and cause <> {{ causes.index('doubt') }}
+        case when fullest_slice > 0 and cause <> {{ causes.index('no_evidence') }}
             then {{ failloud._by_watch(decided, 'slice', "''") }} else '' end as slice_label,
         {#- Under `by`, there is nearly always some slice too small to judge. #}
         min(case when grade = 2 then 1 else 0 end) over (partition by watch, facet, age) as is_all_unjudged
@@ -68,7 +68,7 @@ labelled as (
 ranked as (
     select labelled.*, rank() over (partition by subject, slice_label, age order by grade, cause, {{ failloud._by_watch(decided, 'is_of_field', 0) }}, owner) as place
     from labelled
-    where (grade < 2 or grade = 2 and {{ 'true' if scope.replay else 'age <= 0' }} and (is_all_unjudged = 1 or cause <> {{ causes.index('doubt') }}))
+    where (grade < 2 or grade = 2 and {{ 'true' if scope.replay else 'age <= 0' }} and (is_all_unjudged = 1 or cause <> {{ causes.index('no_evidence') }}))
         and not ({{ failloud._by_watch(decided, 'is_accepted', 'false') }})
 )
 select distinct
@@ -99,7 +99,7 @@ where place = 1
 
 {# An outcome that ends the judging of a day, and says nothing. #}
 {% macro _no_finding(condition) %}
-    {{ return({'grade': 3, 'cause': 'doubt', 'condition': condition, 'text': "''"}) }}
+    {{ return({'grade': 3, 'cause': 'no_evidence', 'condition': condition, 'text': "''"}) }}
 {% endmacro %}
 
 

@@ -35,7 +35,7 @@
         {% set told = "'%s is ' || %s || '%s'" | format(name, failloud._figure('measure_' ~ loop.index), sign) %}
         {% do verdicts.append("when place = %s and measure_%s is null then 'NULL in every row'" | format(loop.index, loop.index)) %}
         {% do verdicts.append('when place = %s and measure_%s not between %s and %s then %s' | format(
-            loop.index, loop.index, low, high, told if rule.shows_values else "'its " ~ name ~ " is not'"
+            loop.index, loop.index, low, high, told if rule.shows_values else "'its " ~ name ~ " is out of range'"
         )) %}
     {% endfor %}
 

@@ -23,7 +23,7 @@ FILES = {
     "dbt_project.yml": """
         name: shop
         profile: shop
-        on-run-start: "{{ exceptions.raise_compiler_error('a hook ran') if execute and var('armed', 0) }}"
+        on-run-start: select no_hook_may_run
     """,
     "models/sources.yml": """
         sources: [{name: main, tables: [{name: orders}, {name: steps}, {name: notes}]}]
@@ -65,7 +65,7 @@ def replayed(warehouse, engine):
     run = shop.failloud(
         "backtest",
         *PERIOD,
-        *("--dbt", shop.root / "counting-dbt", "--vars", "{armed: 1}"),
+        *("--dbt", shop.root / "counting-dbt"),
         *("--save", "json", shop.root / "report.json"),
     )
     assert run.status == 1, run.output
@@ -124,7 +124,7 @@ def test_when_dbt_fails_its_reason_is_given(project):
     project.install_package()
     run = project.failloud("backtest", project.root / "contracts/orders.yml", *PERIOD)
     assert run.status == 2
-    assert "Table with name orders does not exist" in run.stderr
+    assert "contracts/orders.yml:1: dbt failed: Catalog Error: Table with name orders" in run.stderr
 
 
 def test_a_missing_dbt_is_named(project):

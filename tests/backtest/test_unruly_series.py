@@ -28,7 +28,8 @@ HEALTHY = """
         exp(3 + 0.2 * normal(age, -1) + 1.6 * normal(age, n)) as price,
         1 + (normal(age, n + 1000) + 0.3 * normal(age, -2) > 0)::int as guests,
         round(3 * normal(age, -3) + 10 * normal(age, n + 2000)) as delay,
-        ['web', 'app', 'shop'][1 + least(2, floor(abs(normal(age, n + 3000) + 0.4 * normal(age, -4))))::int] as channel
+        abs(normal(age, n + 3000) + 0.4 * normal(age, -4)) as reach,
+        case when reach < 1 then 'web' when reach < 2 then 'app' else 'shop' end as channel
     from range(150) as ages(age), range(900) as numbers(n)
     where n < if(isodow(moment) > 5, 100, 300) * exp(0.2 * normal(age, -5))
 """

@@ -75,13 +75,16 @@ def test_a_var_checks_every_row(warehouse, switch):
 
 
 @pytest.mark.parametrize(
-    ("style", "time"),
+    ("style", "time", "counts"),
     [
-        ("singular", "timestamp '2020-01-01'"),
-        pytest.param("generic", "'06/10/2024'", marks=pytest.mark.engines("duckdb")),
+        ("singular", "timestamp '2020-01-01'", "WARN=1 ERROR=0"),
+        # A row whose time cannot be read is checked all the same.
+        pytest.param(
+            "generic", "'06/10/2024'", "WARN=0 ERROR=1", marks=pytest.mark.engines("duckdb")
+        ),
     ],
 )
-def test_a_look_back_with_no_rows_warns(warehouse, style, time):
+def test_a_look_back_with_no_rows_warns(warehouse, style, time, counts):
     project = shop(warehouse, style)
     project.write(
         {"contracts/orders.yml": "time: t\nlookback_days: 2\nfields: {id: {constraints: {min: 0}}}"}
@@ -89,8 +92,7 @@ def test_a_look_back_with_no_rows_warns(warehouse, style, time):
     assert project.findings("generate") == []
     project.load(f"create table orders as select -1 as id, {time} as t")
     run = project.dbt("test", "--vars", f"{{{AS_OF}, failloud_look_back: false}}")
-    assert run.status == 0
-    assert "WARN=1" in run.stdout
+    assert counts in run.stdout
     assert "warning[lookback]: t must hold a date or ISO time of 2024-06-08 or later" in run.stdout
     assert "warning[unknown-var]: failloud_look_back has no effect" in run.stdout
 

@@ -12,14 +12,14 @@ UPGRADE = "Upgrade failloud in packages.yml"
 @pytest.mark.parametrize(
     ("path", "content", "complaint"),
     [
-        ("tests/t.sql", "{{ failloud.require_format(2) }} {{ failloud.new_rule('id') }}", UPGRADE),
+        ("tests/t.sql", "{{ failloud.require_format(99) }} {{ failloud.new_rule('id') }}", UPGRADE),
         (
             "models/orders.yml",
             """
             models:
               - name: orders
                 data_tests:
-                  - failloud.required: {arguments: {new_keyword: 1, format: 2}}
+                  - failloud.required: {arguments: {new_keyword: 1, format: 99}}
             """,
             UPGRADE,
         ),

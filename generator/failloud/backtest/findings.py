@@ -13,7 +13,7 @@ from failloud.project import Binding
 from failloud.report import SEVERITIES, Finding, Severity
 from failloud.words import count, series
 
-_MISSING = ": no rows: "
+_MISSING, _NO_ROWS = ": no rows: ", "there are no rows"
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ def replay_findings(replays: Sequence[Replay]) -> Iterator[Finding]:
     missing_days = set()
     for replay in replays:
         if replay.unreplayed:
-            message = f"{replay.subject} was not replayed: {replay.unreplayed}"
+            message = (
+                f"`{replay.rule.kind}` on {replay.subject} was not replayed: {replay.unreplayed}"
+            )
             yield _finding(replay, None, "note", [message])
         yield from _unjudged_days(replay)
         for day, lines in replay.days.items():
@@ -79,11 +81,12 @@ def _unjudged_days(replay: Replay) -> Iterator[Finding]:
     days_by_reason: dict[str, list[str]] = {}
     for day, [line, *_] in replay.days.items():
         if day and replay.severity(line) == "note":
-            reason = (line.value or "").partition("not judged: ")[2]
+            reason = (line.value or "").partition(day)[2].replace("not judged: ", "")
             days_by_reason.setdefault(reason, []).append(day)
     for reason, days in days_by_reason.items():
-        message = f"{replay.subject} was not judged on {_runs(days)}: {reason}"
-        yield replace(_finding(replay, None, "note", [message]), identity=reason)
+        message = f"{replay.subject} was not judged on {_runs(days)}{reason}"
+        severity: Severity = "warning" if _NO_ROWS in reason else "note"
+        yield replace(_finding(replay, None, severity, [message]), identity=reason)
 
 
 def _finding(replay: Replay, day: str | None, severity: Severity, said: list[str]) -> Finding:

@@ -7,10 +7,11 @@ from typing import Any
 from failloud.backtest.findings import Line, Replay, replay_findings, replay_summary
 from failloud.contract import Rule
 from failloud.contract.guards import row_calendar
+from failloud.errors import InputError
 from failloud.generate.calls import as_text, keywords
 from failloud.project import Binding
 from failloud.report import Report
-from failloud.warehouse import Answer, Dbt
+from failloud.warehouse import Answer, Dbt, DbtError
 from failloud.words import count
 
 _UNDATED = "the contract has no `time`"
@@ -18,8 +19,7 @@ _UNDATED = "the contract has no `time`"
 
 def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Report:
     dated = [binding for binding in bindings if binding.contract.time and binding.rules]
-    request = {"days": days, "tests": [_test(binding) for binding in dated]}
-    answer = dbt.ask("_backtest", request, steps=len(dated)) if dated else Answer([], {"test": []})
+    answer = _ask(dated, dbt, days) if dated else Answer([], {"test": []})
     replays = [
         *_replays(dated, answer),
         *(
@@ -33,6 +33,18 @@ def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Repo
     heading = f"The {count(days, 'day')} up to {last}:" if last else "Nothing could be replayed:"
     summary = {"days": days, "last_day": last, "contracts": len(bindings)}
     return Report(list(replay_findings(replays)), [heading, *replay_summary(replays)], summary)
+
+
+def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Answer:
+    request = {"days": days, "tests": [_test(binding) for binding in bindings]}
+    try:
+        return dbt.ask("_backtest", request, steps=len(bindings))
+    except DbtError as error:
+        if not error.told["test"]:
+            raise
+        contract = bindings[error.told["test"][-1]["place"]].contract
+        help = f"the relation must exist, with these columns, and `{contract.time}` must be a time"
+        raise InputError(error.cause, contract.place, help) from None
 
 
 def _test(binding: Binding) -> dict[str, Any]:

@@ -27,7 +27,10 @@ from failloud.warehouse import Dbt
 @with_dbt
 @progress.shown("backtest")
 def backtest(contracts: tuple[Path, ...], days: int, project: Project, dbt: Dbt) -> Report:
-    """Show which past days each rule would have failed."""
+    """Show which past days each rule would have failed.
+
+    CONTRACTS are files. Default: all of the project's.
+    """
     bindings = Bindings(project).all if not contracts else []
     for path in named_contracts(project.folder, contracts):
         read = read_with_overrides(project.folder, project.settings, path)

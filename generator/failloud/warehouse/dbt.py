@@ -23,6 +23,10 @@ _PACKAGE_FORMAT = 2
 _PART_LENGTH = 30_000
 """Windows allows an environment variable 32,767 characters."""
 _TOLD = re.compile(r"failloud (\w+): (.*)", re.DOTALL)
+# Where in failloud's own macros and SQL it happened says nothing of the cause.
+_NOISE = re.compile(
+    r"(?m)^\s*(?:> |LINE \d+:|\^|Encountered an error:|Runtime Error$|.* inline_query ).*"
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,18 @@ class Answer:
     rows: list[list[str | None]]
     told: Mapping[str, list[Any]]
     """What else the macro said, by topic."""
+
+
+class DbtError(InputError):
+    """With dbt's own reason, and what the macro had `told` before it."""
+
+    def __init__(self, complaints: list[str], status: int, told: Mapping[str, list[Any]]) -> None:
+        said = " ".join(_NOISE.sub("", "\n".join(complaints)).split())[:1500]
+        is_uninstalled = "'failloud' is undefined" in said
+        help = "add failloud to packages.yml, as `failloud init` does, and run `dbt deps`"
+        cause = f"dbt failed: {said or f'it exited with {status}'}"
+        super().__init__(cause, help=help if is_uninstalled else "")
+        self.told = told
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,7 @@ class Dbt:
                 elif level == "error" and name != "MainStackTrace":
                     complaints.append(click.unstyle(text))
         if process.returncode:
-            raise _failure(complaints, process.returncode)
+            raise DbtError(complaints, process.returncode, told)
         return Answer([row for rows in told.pop("rows", ()) for row in rows], told)
 
     def _start(self, macro: str, request: object, scratch: str) -> subprocess.Popen[str]:
@@ -124,14 +140,3 @@ def _events(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
             yield about["name"], about["level"], event["data"].get("preview") or about["msg"]
         except (ValueError, KeyError, TypeError):
             yield "", "error", line
-
-
-def _failure(complaints: list[str], status: int) -> InputError:
-    lines = (" ".join(line.split()) for text in complaints for line in text.splitlines())
-    # The chain of macro calls says nothing of the cause.
-    reason = " ".join(line for line in lines if line and not line.startswith("> "))
-    reason = reason.removeprefix("Encountered an error: ")[:1500]
-    is_uninstalled = "'failloud' is undefined" in reason
-    help = "add failloud to packages.yml, as `failloud init` does, and run `dbt deps`"
-    cause = f"dbt failed: {reason or f'it exited with {status}'}"
-    return InputError(cause, help=help if is_uninstalled else "")

@@ -3,7 +3,7 @@
     {% set rows = failloud._row_baseline() %}
     {% set floors = dict(failloud._ratio_floors(rows.move), gross=rows.move ~ ' < -1.609') %}
     {% set stands_out = failloud._stands_out(rows.move, rows.spread, floors) %}
-    {% set figures = failloud._level_figures('count', 'usual_count') %}
+    {% set figures = failloud._level_figures('count', 'round(usual_count)') %}
     {% set is_past = 'false' if rule.replay else rows.move ~ ' < 0 and normal_days_since >= 3' %}
     {% set is_normal = "case when age >= 0 and seen > 0 and seen >= weekday_middle / 2 then 1 else 0 end" %}
     {{ return({
@@ -14,10 +14,10 @@
             normal_days_since='sum(%s) over (partition by watch, slice, category order by age rows between unbounded preceding and 1 preceding)' | format(is_normal)
         ),
         'outcomes': failloud._presence_watch(rule, is_required=true).outcomes + [
-            failloud._outcome(rule, 'unjudged', 'doubt', 'low < high and usual_rows < ' ~ failloud._enough_rows(), failloud._too_few_rows()),
+            failloud._outcome(rule, 'unjudged', 'no_evidence', 'low < high and usual_rows < ' ~ failloud._enough_rows(), failloud._too_few_rows()),
             failloud._no_finding('seen = 0 or usual_count = 0 or not (%s and %s)' | format(rows.differs, failloud._is_watched_way(rule, rows.move))),
-            failloud._outcome(rule, 'error', 'count', stands_out.error ~ ' and not coalesce(' ~ is_past ~ ', false)', 'count', figures),
-            failloud._outcome(rule, 'warning', 'count', stands_out.warning, 'count', figures),
+            failloud._outcome(rule, 'error', 'count', stands_out.error ~ ' and not coalesce(' ~ is_past ~ ', false)', 'the count moved', figures),
+            failloud._outcome(rule, 'warning', 'count', stands_out.warning, 'the count moved', figures),
         ],
     }) }}
 {% endmacro %}
@@ -27,6 +27,9 @@
 {% macro _presence_watch(rule, is_required) %}
     {% set rows = failloud._row_baseline() %}
     {% set is_missing = 'seen = 0 and coalesce(weekday_low, low) > 0 and %s and -%s > 2 * (%s)' | format(rows.differs, rows.move, rows.spread) %}
+    {# An outage widens its own spread, so a long one is set against the days before it began. #}
+    {% set has_stopped = 'seen = 0 and days_since_rows > %s and 2 * days_with_rows > history_days - days_since_rows' | format(7 if rule.per == 'day' else 1) %}
+    {% set is_missing = '(%s or %s and usual_rows >= %s)' | format(is_missing, has_stopped, failloud._enough_rows()) %}
     {% set is_sparse = 'high = 0 or seen > 0 and middle = 0 and usual_count = 0' %}
     {% set sparse = 'the %ss before it are mostly empty' | format(rule.per) ~ (': for a weekly or monthly feed, set `per`' if rule.per == 'day' else '') %}
     {{ return({
@@ -34,7 +37,7 @@
         'reading': 'hits',
         'context': rows.context,
         'outcomes': ([failloud._missing_day(rule, 'error', is_missing)] if is_required and rule.direction != 'up' else []) + [
-            failloud._outcome(rule, 'unjudged', 'doubt', is_sparse, sparse),
+            failloud._outcome(rule, 'unjudged', 'no_evidence', is_sparse, sparse),
             failloud._outcome(rule, 'unjudged', 'missing', 'fullest_slice = 0 and coalesce(weekday_high, high) > 0', 'it has no rows'),
         ],
     }) }}

@@ -1,10 +1,12 @@
 {#
     The share of a day's rows that are `label`, of which there are `hits`. A rise of 10 points is
     small, one of `large` is large, and one of 50 is gross. So is taking the last of a steady remainder.
+    Zeros and defaults where there never were any are large as soon as they are small.
 #}
 {% macro _share_watch(rule, cause, label, hits, large) %}
     {% set move = '(seen - usual)' %}
     {% set size = 'abs' ~ move if cause == 'sign' else move %}
+    {% set large = 'case when highest = 0 then 0.1 else %s end' | format(large) if cause in ['zero', 'default'] else large %}
     {% set floors = {'small': size ~ ' >= 0.1', 'large': size ~ ' >= ' ~ large, 'gross': size ~ ' >= 0.5'} %}
     {#
         A measure that has come near to changing its sign, like a temperature, may yet do so. Zeros

@@ -43,8 +43,8 @@
     {% set part = failloud._figure('5 * round(20 * part)', 0) ~ " || '% of values are about ' || " ~ failloud._scale_in_words(rule.unit, move, 'gap') %}
     {% set outcomes = [
         failloud._no_finding('day_rows = 0'),
-        failloud._outcome(rule, 'unjudged', 'doubt', 'days_read < 3 and age >= 0 and days_with_rows >= 3', 'the days before it hold next to nothing but NULL and zero'),
-        failloud._outcome(rule, 'unjudged', 'doubt', 'trials = 0 and age >= 0 and days_read = days_with_rows', 'it has no values but NULL and zero'),
+        failloud._outcome(rule, 'unjudged', 'no_evidence', 'days_read < 3 and age >= 0 and days_with_rows >= 3', 'the days before it hold next to nothing but NULL and zero'),
+        failloud._outcome(rule, 'unjudged', 'no_evidence', 'trials = 0 and age >= 0 and days_read = days_with_rows', 'it has no values but NULL and zero'),
         failloud._no_finding('days_read < 3 or not (%s)' | format(failloud._is_watched_way(rule, move))),
         failloud._outcome(rule, 'error', cause, '%s and (%s or %s and %s)' | format(is_split, is_wider, differs, stands_out.gross), 'the scale changed', part),
     ] %}
@@ -56,9 +56,9 @@
     {% set is_awake = 'days_read = 0 and days_with_rows >= 3 and trials >= greatest(day_rows / 2, %s)' | format(failloud._enough_rows()) %}
     {% set awake = failloud._level_figures('typical size', 0, 'exp(seen)') ~ " || ' or NULL'" %}
     {% set figures = failloud._level_figures('typical size', 'exp(usual)', 'exp(seen)') %}
-    {{ return(([failloud._outcome(rule, 'error', cause, is_awake, 'typical size', awake)] if rule.direction != 'down' else []) + outcomes + [
-        failloud._outcome(rule, 'error', cause, differs ~ ' and ' ~ stands_out.error, 'typical size', figures),
-        failloud._outcome(rule, 'warning', cause, differs ~ ' and ' ~ stands_out.warning, 'typical size', figures),
+    {{ return(([failloud._outcome(rule, 'error', cause, is_awake, 'its typical size moved', awake)] if rule.direction != 'down' else []) + outcomes + [
+        failloud._outcome(rule, 'error', cause, differs ~ ' and ' ~ stands_out.error, 'its typical size moved', figures),
+        failloud._outcome(rule, 'warning', cause, differs ~ ' and ' ~ stands_out.warning, 'its typical size moved', figures),
     ]) }}
 {% endmacro %}
 

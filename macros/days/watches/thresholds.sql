@@ -17,8 +17,8 @@
         'reading': 'hits',
         'context': {'count_differs': "max(case when metric <> 'count' then 0 when %s then 1 else 0 end)" | format(count_differs) ~ per_rule},
         'outcomes': missing + (failloud._level_outcomes(rule, 'count', 'usual', count_differs) if 'count' in metrics else []) + [
-            failloud._outcome(rule, 'unjudged', 'doubt', 'middle = 0', 'the ' ~ rule.per ~ 's before it are mostly empty'),
-            failloud._outcome(rule, 'unjudged', 'doubt', 'middle < ' ~ failloud._enough_rows(), failloud._too_few_rows()),
+            failloud._outcome(rule, 'unjudged', 'no_evidence', 'middle = 0', 'the ' ~ rule.per ~ 's before it are mostly empty'),
+            failloud._outcome(rule, 'unjudged', 'no_evidence', 'middle < ' ~ failloud._enough_rows(), failloud._too_few_rows()),
         ],
     }] %}
     {% if metrics == ['count'] %}
@@ -56,7 +56,7 @@
             'usual_extent': "max(case when metric in ('p5', 'p95') then abs(middle) end)" ~ per_rule,
         },
         'outcomes': (failloud._amount_outcomes(rule, 'sum', 'usual', '1 in (values_differ, count_differs)') if 'sum' in metrics else []) + [
-            failloud._outcome(rule, 'unjudged', 'doubt', 'days_with_rows > 0 and coalesce(usual_extent, 0) = 0', 'the baseline is zero'),
+            failloud._outcome(rule, 'unjudged', 'no_evidence', 'days_with_rows > 0 and coalesce(usual_extent, 0) = 0', 'the baseline is zero'),
         ],
     }]) }}
 {% endmacro %}
@@ -76,7 +76,7 @@
 
 {% macro _level_outcomes(rule, name, usual, differs) %}
     {{ return(failloud._threshold_outcomes(
-        rule, 'day_rows > 0 and ' ~ differs, 'seen - ' ~ usual, 'abs(' ~ usual ~ ')', name, failloud._level_figures(name, usual)
+        rule, 'day_rows > 0 and ' ~ differs, 'seen - ' ~ usual, 'abs(' ~ usual ~ ')', 'its ' ~ name ~ ' moved', failloud._level_figures(name, usual)
     )) }}
 {% endmacro %}
 
