@@ -18,7 +18,7 @@ termios = pytest.importorskip("termios")
 
 HELD_COMMAND = """
 import sys, traceback
-from failloud import progress
+from failloud.core import progress
 from failloud.cli import main
 
 _, delay, held_at, *arguments = sys.argv

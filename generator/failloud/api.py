@@ -9,9 +9,9 @@ from datetime import date, datetime
 from pathlib import Path
 
 from failloud.contract.load import read_one_contract
-from failloud.errors import InputError as InputError
-from failloud.gate.clock import moment
-from failloud.gate.events import EventRules
+from failloud.core.clock import moment
+from failloud.core.errors import InputError as InputError
+from failloud.gate.rows.events import EventRules
 
 StrPath = str | os.PathLike[str]
 
@@ -40,7 +40,7 @@ class ContractViolation(ValueError):
         return "\n  ".join([self.args[0], *map(str, self.violations)])
 
 
-class Contract:
+class LoadedContract:
     """A contract that is ready to check data. `load_contract` makes one."""
 
     def __init__(self, path: StrPath, dataset: str | None = None) -> None:
@@ -53,6 +53,10 @@ class Contract:
         return ContractViolation(
             f"{subject} breaks the contract {self.dataset}{owner}:", violations
         )
+
+
+Contract = LoadedContract
+"""The public name. Inside the package, a Contract is what was read from the file."""
 
 
 def load_contract(path: StrPath, dataset: str | None = None) -> Contract:
@@ -88,7 +92,7 @@ def check_file(
 
     That includes each clause that could not be checked.
     """
-    from failloud.gate.canary import Canary
+    from failloud.gate.history.canary import Canary
     from failloud.gate.run import Gate
 
     loaded = contract if isinstance(contract, Contract) else Contract(contract)

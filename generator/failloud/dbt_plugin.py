@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from failloud.audit.run import AuditOptions, audit_project
 from failloud.cli.options import open_project, project_paths
-from failloud.errors import InputError
+from failloud.core.errors import InputError
 from failloud.project.dialect import choose_dialect
 from failloud.report import SEVERITIES, Report
 from failloud.report import json as json_format

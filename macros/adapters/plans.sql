@@ -9,11 +9,11 @@
 
 
 {# A filter that next to no row passes. #}
-{% macro _seldom(predicate) %}
-    {{ return(adapter.dispatch('seldom', 'failloud')(predicate)) }}
+{% macro _selective_filter(predicate) %}
+    {{ return(adapter.dispatch('selective_filter', 'failloud')(predicate)) }}
 {% endmacro %}
 
-{% macro default__seldom(predicate) -%}
+{% macro default__selective_filter(predicate) -%}
     ({{ predicate }})
 {%- endmacro %}
 

@@ -24,7 +24,7 @@
             {%- endfor %}
             count(*) as failloud_count
         from {{ checked }}
-        where {{ rules[0].is_recent ~ ' and ' if rules[0].is_recent }}{{ failloud._seldom(predicates | join('\n            or ')) }}
+        where {{ rules[0].is_recent ~ ' and ' if rules[0].is_recent }}{{ failloud._selective_filter(predicates | join('\n            or ')) }}
         group by {{ range(1, rules | length + 1) | join(', ') }}
     ) as failing
     cross join (select {{ rules | map(attribute='number') | join(' as failloud_rule union all select ') }} as failloud_rule) as numbers

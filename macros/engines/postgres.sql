@@ -13,7 +13,7 @@
 
 
 {# PostgreSQL expects many rows to pass a long OR, and then spends seconds on JIT. It expects few to pass this. #}
-{% macro postgres__seldom(predicate) -%}
+{% macro postgres__selective_filter(predicate) -%}
     case when {{ predicate }} then 1 end = 1
 {%- endmacro %}
 

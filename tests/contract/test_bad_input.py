@@ -2,8 +2,8 @@
 
 import pytest
 
+from failloud.disk.files import MAX_FILE_BYTES
 from failloud.document.parser import MAX_ALIASES, MAX_DEPTH
-from failloud.files import MAX_FILE_BYTES
 
 GOOD = "fields: {id: {required: true}}\n"
 LAUGHS = "x-0: &a0 [a, a, a, a, a, a, a, a]\n" + "".join(

@@ -13,8 +13,8 @@ from failloud.contract import Owner, read_contracts
 from failloud.contract.formats.json import parse_json
 from failloud.contract.formats.keywords import whole_match
 from failloud.contract.patterns import unportable
-from failloud.errors import InputError
-from failloud.files import Folder
+from failloud.core.errors import InputError
+from failloud.disk.files import Folder
 
 ODCS = "apiVersion: v3.1.0\nkind: DataContract\n"
 DCS = "dataContractSpecification: 1.1.0\n"

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from failloud.contract import Enforcement, read_contracts
-from failloud.files import Folder
+from failloud.disk.files import Folder
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from failloud.contract.prose import (
     read_contract_prose,
     read_prose,
 )
+from failloud.core.errors import InputError, Place
 from failloud.document import Node
-from failloud.errors import InputError, Place
 
 KEY = Clause(Place("parcels.yml", 1), "fields.v")
 LISTS = [

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from failloud.contract.statements import COMPATIBILITIES
+from failloud.core.errors import InputError, Place
 from failloud.diff.avro import Schema, avro_changes
-from failloud.errors import InputError, Place
 from failloud.report.rules import RULES
 from tests.support import failloud
 

@@ -4,9 +4,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from failloud.core.errors import InputError
 from failloud.diff.avro import http
 from failloud.diff.avro.registry import registered
-from failloud.errors import InputError
 from tests.diff.test_avro import COST, ID, field, record
 from tests.support import failloud
 

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.gate.border import Border
+from tests.gate.inbox import Inbox
 
 
 @pytest.fixture
-def border(tmp_path, monkeypatch):
+def inbox(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Border(tmp_path)
+    return Inbox(tmp_path)

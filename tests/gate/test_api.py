@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 import failloud
-from tests.gate.border import applicants, as_csv
+from tests.gate.inbox import applicants, as_csv
 from tests.support import run
 
 PAYMENTS = """
@@ -23,8 +23,8 @@ PAYMENTS = """
 SOUND = {"id": "a", "amount": 12.99, "currency": "USD", "captured_at": "2026-01-01T10:00:00Z"}
 
 
-def broken(border, change, settings=""):
-    border.contract(PAYMENTS + settings)
+def broken(inbox, change, settings=""):
+    inbox.contract(PAYMENTS + settings)
     try:
         failloud.validate(SOUND | change, failloud.load_contract("applicants.yml"))
     except failloud.ContractViolation as error:
@@ -32,8 +32,8 @@ def broken(border, change, settings=""):
     return None
 
 
-def test_every_violation_is_raised_at_once(border):
-    error = broken(border, {"id": None, "amount": -1, "currency": "usd", "card": "4111111"})
+def test_every_violation_is_raised_at_once(inbox):
+    error = broken(inbox, {"id": None, "amount": -1, "currency": "usd", "card": "4111111"})
     assert str(pickle.loads(pickle.dumps(error))).splitlines() == [
         "the event breaks the contract payments (payments-platform):",
         "  id must not be NULL",
@@ -53,8 +53,8 @@ def test_every_violation_is_raised_at_once(border):
         {"captured_at": date(2026, 1, 1)},
     ],
 )
-def test_sound_events_pass(border, change):
-    assert broken(border, change) is None
+def test_sound_events_pass(inbox, change):
+    assert broken(inbox, change) is None
 
 
 @pytest.mark.parametrize(
@@ -66,35 +66,35 @@ def test_sound_events_pass(border, change):
         {"id": 7},
     ],
 )
-def test_a_value_of_another_type_is_one_violation(border, change):
-    assert [(v.rule, v.field) for v in broken(border, change).violations] == [
+def test_a_value_of_another_type_is_one_violation(inbox, change):
+    assert [(v.rule, v.field) for v in broken(inbox, change).violations] == [
         ("wrong-type", *change)
     ]
 
 
-def test_an_unknown_key_fails_only_a_strict_contract(border):
-    assert broken(border, {"tip": 1}, "columns: strict").violations[0].rule == "unknown-column"
+def test_an_unknown_key_fails_only_a_strict_contract(inbox):
+    assert broken(inbox, {"tip": 1}, "columns: strict").violations[0].rule == "unknown-column"
     with pytest.warns(UserWarning, match="tip is not in the contract"):
-        assert broken(border, {"tip": 1}, "columns: complete") is None
+        assert broken(inbox, {"tip": 1}, "columns: complete") is None
 
 
-def test_a_where_in_another_dialect_warns(border):
+def test_a_where_in_another_dialect_warns(inbox):
     with pytest.warns(UserWarning, match="only the warehouse"):
-        assert broken(border, {"amount": -1}, "where: id ilike 'a%'") is None
+        assert broken(inbox, {"amount": -1}, "where: id ilike 'a%'") is None
 
 
-def test_a_producer_loads_neither_duckdb_nor_sqlglot(border):
+def test_a_producer_loads_neither_duckdb_nor_sqlglot(inbox):
     script = """
 import sys, failloud
 failloud.validate({"id": 1}, failloud.load_contract("applicants.yml"))
 print(sorted({"duckdb", "sqlglot", "failloud"} & sys.modules.keys()))
 """
-    assert run(sys.executable, "-c", script, cwd=border.root).output == "['failloud']\n"
+    assert run(sys.executable, "-c", script, cwd=inbox.root).output == "['failloud']\n"
 
 
-def test_check_file_returns_warnings_and_raises_on_a_rejection(border):
+def test_check_file_returns_warnings_and_raises_on_a_rejection(inbox):
     def check(day, scale):
-        name = border.write(f"{day}.csv", as_csv(applicants(day, scale=scale)))
+        name = inbox.write(f"{day}.csv", as_csv(applicants(day, scale=scale)))
         return failloud.check_file("applicants.yml", name, state="state", quarantine="held")
 
     assert [(each.rule, each.line) for each in check(0, 1)] == [("not-checked", None)]

@@ -21,17 +21,17 @@ OBJECT = '{"id": 1, "zip": "00501", "amount": 1.5, "day": "2026-02-01"}\n'
 
 
 @pytest.fixture(autouse=True)
-def _contract(border):
-    border.contract(CONTRACT)
+def _contract(inbox):
+    inbox.contract(CONTRACT)
 
 
 def places(findings):
     return [(each["rule"], each["line"]) for each in findings]
 
 
-def parquet(border, select):
-    duckdb.sql(select).to_parquet(str(border.root / "made"))
-    return (border.root / "made").read_bytes()
+def parquet(inbox, select):
+    duckdb.sql(select).to_parquet(str(inbox.root / "made"))
+    return (inbox.root / "made").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def parquet(border, select):
         (lambda text: gzip.compress(text.encode()), "feed.csv.gz"),
     ],
 )
-def test_a_file_saved_another_way_has_the_same_verdict(border, save, name):
-    assert border.problems(save(CLEAN), name=name) == []
-    assert places(border.problems(save(LATE), name=name)) == [("max", 4)]
+def test_a_file_saved_another_way_has_the_same_verdict(inbox, save, name):
+    assert inbox.problems(save(CLEAN), name=name) == []
+    assert places(inbox.problems(save(LATE), name=name)) == [("max", 4)]
 
 
-def test_lines_count_blank_ones_and_breaks_inside_quotes(border):
+def test_lines_count_blank_ones_and_breaks_inside_quotes(inbox):
     text = '\nid,zip,amount,day\n\n1,"a\nb",1,\n,,,\n,00501,1,\n'
-    assert places(border.problems(text)) == [("pattern", 4), ("required", 7)]
+    assert places(inbox.problems(text)) == [("pattern", 4), ("required", 7)]
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_lines_count_blank_ones_and_breaks_inside_quotes(border):
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
-def test_a_malformed_file_is_rejected_at_its_line(border, content, name, line, cause):
-    [finding] = border.problems(content, name=name)
+def test_a_malformed_file_is_rejected_at_its_line(inbox, content, name, line, cause):
+    [finding] = inbox.problems(content, name=name)
     assert (finding["rule"], finding["path"], finding["line"]) == ("unreadable-file", name, line)
     assert cause in finding["message"]
 
@@ -104,12 +104,12 @@ def test_a_malformed_file_is_rejected_at_its_line(border, content, name, line, c
         (lambda text: text.replace("2026-", "26/").replace("-", "/"), "date_format: '%y/%m/%d'"),
     ],
 )
-def test_another_spelling_names_the_setting_that_reads_it(border, save, setting):
-    [finding] = border.problems(save(CLEAN))
+def test_another_spelling_names_the_setting_that_reads_it(inbox, save, setting):
+    [finding] = inbox.problems(save(CLEAN))
     assert setting.partition(":")[0] in finding["help"]
-    border.contract(CONTRACT + f"file: {{{setting}}}")
-    assert border.problems(save(CLEAN)) == []
-    assert [each["rule"] for each in border.problems(save(LATE))] == ["max"]
+    inbox.contract(CONTRACT + f"file: {{{setting}}}")
+    assert inbox.problems(save(CLEAN)) == []
+    assert [each["rule"] for each in inbox.problems(save(LATE))] == ["max"]
 
 
 @pytest.mark.parametrize(
@@ -119,8 +119,8 @@ def test_another_spelling_names_the_setting_that_reads_it(border, save, setting)
         *("1,,,01/02/26", "1,,,2026-02-01 10:00", "1,,,2026-02-30", "1,,,epoch"),
     ],
 )
-def test_a_value_that_duckdb_would_bend_is_of_the_wrong_type(border, row):
-    assert places(border.problems(CLEAN + row)) == [("wrong-type", 4)]
+def test_a_value_that_duckdb_would_bend_is_of_the_wrong_type(inbox, row):
+    assert places(inbox.problems(CLEAN + row)) == [("wrong-type", 4)]
 
 
 @pytest.mark.parametrize(
@@ -136,71 +136,71 @@ def test_a_value_that_duckdb_would_bend_is_of_the_wrong_type(border, row):
         ("zip,id,amount,day", "columns: partial", {}),
     ],
 )
-def test_the_layout_is_held_to_the_contract(border, header, settings, expected):
-    border.contract(CONTRACT + settings)
+def test_the_layout_is_held_to_the_contract(inbox, header, settings, expected):
+    inbox.contract(CONTRACT + settings)
     values = {"id": "1", "zip": "00501", "amount": "1", "day": "2026-01-01"}
     row = ",".join(values.get(name, "x") for name in header.split(","))
-    found = border.problems(f"{header}\n{row}\n")
+    found = inbox.problems(f"{header}\n{row}\n")
     assert {each["rule"]: each["severity"] for each in found} == expected
 
 
-def test_the_layouts_stand_side_by_side(border):
-    output = border.gate("id,tier,zip,amount,day\n1,a,00501,1,\n").stdout
+def test_the_layouts_stand_side_by_side(inbox):
+    output = inbox.gate("id,tier,zip,amount,day\n1,a,00501,1,\n").stdout
     rows = [" ".join(line.split()) for line in output.splitlines()]
     assert rows[3:6] == ["= 1. id integer | 1. id", "= | 2. tier <-", "= 2. zip string | 3. zip"]
 
 
-def test_json_keys_and_kinds_are_checked_on_every_line(border):
+def test_json_keys_and_kinds_are_checked_on_every_line(inbox):
     lines = OBJECT + '\n{"id": "2"}\n{"id": 3, "zip": 10001}\n{"id": 4, "tier": 1}\n'
-    found = border.problems(gzip.compress(lines.encode()), name="feed.jsonl.gz")
+    found = inbox.problems(gzip.compress(lines.encode()), name="feed.jsonl.gz")
     assert places(found) == [("wrong-type", 3), ("wrong-type", 4), ("unknown-column", 5)]
 
 
-def test_a_parquet_files_types_are_its_fingerprint(border):
+def test_a_parquet_files_types_are_its_fingerprint(inbox):
     select = "select 1::uinteger as id, {} as zip, 2 as amount, date '2026-01-01' as day"
-    sound = parquet(border, select.format("'00501'"))
-    assert border.problems(gzip.compress(sound), name="feed.parquet.gz") == []
-    [finding] = border.problems(parquet(border, select.format(10001)), name="feed.parquet")
+    sound = parquet(inbox, select.format("'00501'"))
+    assert inbox.problems(gzip.compress(sound), name="feed.parquet.gz") == []
+    [finding] = inbox.problems(parquet(inbox, select.format(10001)), name="feed.parquet")
     assert finding["message"] == "zip must be text, and is INTEGER"
-    assert places(border.problems(sound[:-20], name="feed.parquet")) == [("unreadable-file", 1)]
+    assert places(inbox.problems(sound[:-20], name="feed.parquet")) == [("unreadable-file", 1)]
 
 
 @pytest.mark.parametrize(
     "where", ["iff(id > 1, true, false)", "region = 'EU'", "exists (from 'x.csv')"]
 )
-def test_a_where_that_needs_more_than_the_file_is_reported(border, where):
-    border.write("x.csv", "a\n1\n")
-    border.contract(f'columns: partial\nfields: {{id: {{required: true, where: "{where}"}}}}')
-    [finding] = border.problems(CLEAN)
+def test_a_where_that_needs_more_than_the_file_is_reported(inbox, where):
+    inbox.write("x.csv", "a\n1\n")
+    inbox.contract(f'columns: partial\nfields: {{id: {{required: true, where: "{where}"}}}}')
+    [finding] = inbox.problems(CLEAN)
     assert (finding["rule"], finding["path"]) == ("not-checked", "applicants.yml")
 
 
 @pytest.mark.parametrize("name", ["absent.csv", "book.xlsx"])
-def test_a_file_that_cannot_be_tried_stops_the_run_before_any_is_moved(border, name):
-    border.write("book.xlsx", "PK")
-    result = failloud("gate", "applicants.yml", border.write("a.csv", LATE), name, "--quarantine=q")
+def test_a_file_that_cannot_be_tried_stops_the_run_before_any_is_moved(inbox, name):
+    inbox.write("book.xlsx", "PK")
+    result = failloud("gate", "applicants.yml", inbox.write("a.csv", LATE), name, "--quarantine=q")
     assert (result.status, result.stdout) == (2, "")
     assert name in result.stderr
-    assert (border.root / "a.csv").exists()
+    assert (inbox.root / "a.csv").exists()
 
 
 @pytest.mark.parametrize(
     ("amount", "rules"), [("1.500", []), ("1.500,25", []), ("1.50", ["wrong-type"])]
 )
-def test_a_thousands_separator_groups_only_thousands(border, amount, rules):
-    border.contract(CONTRACT + "file: {decimal_separator: ',', thousands_separator: '.'}")
-    found = border.problems(f"id;zip;amount;day\n1;00501;{amount};\n")
+def test_a_thousands_separator_groups_only_thousands(inbox, amount, rules):
+    inbox.contract(CONTRACT + "file: {decimal_separator: ',', thousands_separator: '.'}")
+    found = inbox.problems(f"id;zip;amount;day\n1;00501;{amount};\n")
     assert [each["rule"] for each in found] == rules
 
 
 @pytest.mark.parametrize(("key", "severity"), [("id", "error"), ("amount", "warning")])
-def test_objects_may_all_lack_only_an_optional_key(border, key, severity):
+def test_objects_may_all_lack_only_an_optional_key(inbox, key, severity):
     members = {name: value for name, value in json.loads(OBJECT).items() if name != key}
-    [finding] = border.problems(json.dumps(members), name="feed.jsonl")
+    [finding] = inbox.problems(json.dumps(members), name="feed.jsonl")
     assert (finding["rule"], finding["severity"]) == ("missing-column", severity)
 
 
-def test_a_report_is_never_saved_over_a_delivery(border):
-    result = border.gate(CLEAN, "--save", "json", border.write("other.csv", CLEAN))
+def test_a_report_is_never_saved_over_a_delivery(inbox):
+    result = inbox.gate(CLEAN, "--save", "json", inbox.write("other.csv", CLEAN))
     assert result.status == 2
-    assert (border.root / "other.csv").read_text() == CLEAN
+    assert (inbox.root / "other.csv").read_text() == CLEAN

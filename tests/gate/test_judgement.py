@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from failloud.gate.state import FORMAT
-from tests.gate.border import Border, as_csv
+from failloud.gate.history.state import FORMAT
+from tests.gate.inbox import Inbox, as_csv
 
 SHOP = """
     drift: true
@@ -58,19 +58,19 @@ def changed(name, change, every=1, day=DAYS + 1):
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     """Five weeks of state, and what each of its files drew."""
-    border = Border(tmp_path_factory.mktemp("history"))
-    border.contract(SHOP)
+    inbox = Inbox(tmp_path_factory.mktemp("history"))
+    inbox.contract(SHOP)
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(border.root)
-        found = [border.deliver(day, written(orders(day))) for day in range(DAYS)]
-    return border.root / "state", found
+        patch.chdir(inbox.root)
+        found = [inbox.deliver(day, written(orders(day))) for day in range(DAYS)]
+    return inbox.root / "state", found
 
 
 @pytest.fixture
-def shop(border, history):
-    border.contract(SHOP)
-    shutil.copytree(history[0], border.root / "state")
-    return border
+def shop(inbox, history):
+    inbox.contract(SHOP)
+    shutil.copytree(history[0], inbox.root / "state")
+    return inbox
 
 
 def test_healthy_files_are_quiet_once_two_weeks_are_known(history):
@@ -127,18 +127,18 @@ def test_a_direction_watches_one_way(shop, change, direction, expected):
     assert shop.deliver(DAYS + 1, changed("weight", change)) == expected
 
 
-def test_nan_counts_as_null(border):
-    border.contract("fields: {x: {drift: true}}")
+def test_nan_counts_as_null(inbox):
+    inbox.contract("fields: {x: {drift: true}}")
     numbers = [[n] for n in range(1, 201)]
-    assert border.deliver(0, as_csv([*numbers, ["nan"], ["inf"]], "x")) == {}
-    assert border.deliver(1, as_csv([*numbers, *[["nan"]] * 200], "x")) == {"drift": "error"}
-    assert "50.0% of rows are NULL or not a finite number" in border.messages()[0]
+    assert inbox.deliver(0, as_csv([*numbers, ["nan"], ["inf"]], "x")) == {}
+    assert inbox.deliver(1, as_csv([*numbers, *[["nan"]] * 200], "x")) == {"drift": "error"}
+    assert "50.0% of rows are NULL or not a finite number" in inbox.messages()[0]
 
 
-def test_a_column_of_zeros_that_comes_to_hold_values_is_stopped(border):
-    border.contract("fields: {day: {}, fee: {type: integer, drift: true}}")
+def test_a_column_of_zeros_that_comes_to_hold_values_is_stopped(inbox):
+    inbox.contract("fields: {day: {}, fee: {type: integer, drift: true}}")
     days = [
-        border.deliver(d, as_csv([[d, fee]] * 30, "day,fee")) for d, fee in enumerate([0, 0, 0, 5])
+        inbox.deliver(d, as_csv([[d, fee]] * 30, "day,fee")) for d, fee in enumerate([0, 0, 0, 5])
     ]
     assert days == [{}, {}, {}, {"drift": "error"}]
 
@@ -146,17 +146,17 @@ def test_a_column_of_zeros_that_comes_to_hold_values_is_stopped(border):
 @pytest.mark.parametrize(
     ("settings", "step"), [("drift: {per: month}", 31), ("drift: true\nfreshness: monthly", 30)]
 )
-def test_a_monthly_count_needs_no_weekday(border, settings, step):
-    border.contract(f"{settings}\nfields: {{month: {{}}}}")
+def test_a_monthly_count_needs_no_weekday(inbox, settings, step):
+    inbox.contract(f"{settings}\nfields: {{month: {{}}}}")
     counts = enumerate([500, 520, 490, 510, 1000])
-    months = [border.deliver(n * step, as_csv([[n]] * rows, "month")) for n, rows in counts]
+    months = [inbox.deliver(n * step, as_csv([[n]] * rows, "month")) for n, rows in counts]
     assert months == [{}, {}, {}, {}, {"drift": "error"}]
 
 
-def test_one_busy_first_day_does_not_shut_out_its_weekday(border):
-    border.contract("drift: true\nfields: {day: {}}")
+def test_one_busy_first_day_does_not_shut_out_its_weekday(inbox):
+    inbox.contract("drift: true\nfields: {day: {}}")
     counts = [600, 100, 620, 580, 610, 590, 600, *[150, 100, 600, 610, 590, 600, 620] * 2]
-    found = [border.deliver(day, as_csv([[day]] * n, "day")) for day, n in enumerate(counts)]
+    found = [inbox.deliver(day, as_csv([[day]] * n, "day")) for day, n in enumerate(counts)]
     assert not any("error" in each.values() for each in found)
 
 
@@ -169,9 +169,9 @@ def stored():
         return version, database.execute("select * from deliveries order by rowid").fetchall()
 
 
-def test_history_of_format_1_is_kept_and_still_judges(border):
-    border.contract(SHOP)
-    (border.root / "state").mkdir()
+def test_history_of_format_1_is_kept_and_still_judges(inbox):
+    inbox.contract(SHOP)
+    (inbox.root / "state").mkdir()
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
         database.executescript(FORMAT_1.read_text())
     version, before = stored()
@@ -186,19 +186,19 @@ def test_history_of_format_1_is_kept_and_still_judges(border):
         ("price", lambda _: 0, 2, "default_share"),
         ("channel", str.upper, 1, "drift"),
     ]:
-        assert border.deliver(8, changed(name, change, every, day=8)) == {rule: "error"}
-    assert border.deliver(8, written(orders(8))) == {}
-    assert border.deliver(9, written(orders(9))) == {}  # against both formats
+        assert inbox.deliver(8, changed(name, change, every, day=8)) == {rule: "error"}
+    assert inbox.deliver(8, written(orders(8))) == {}
+    assert inbox.deliver(9, written(orders(9))) == {}  # against both formats
     version, after = stored()
     assert (version, after[: len(before)]) == (FORMAT, before)
 
 
-def test_one_odd_first_file_does_not_shut_out_the_rest(border):
+def test_one_odd_first_file_does_not_shut_out_the_rest(inbox):
     def readings(day, level):
         draw = random.Random(day)
         return as_csv(([draw.lognormvariate(level, 0.5)] for _ in range(24)), "x")
 
-    border.contract("fields: {x: {drift: true}}")
-    found = [border.deliver(d, readings(d, level)) for d, level in enumerate([1, 2, 2, 1.6, 2.2])]
+    inbox.contract("fields: {x: {drift: true}}")
+    found = [inbox.deliver(d, readings(d, level)) for d, level in enumerate([1, 2, 2, 1.6, 2.2])]
     assert found[1] == {"drift": "warning"}
     assert not any("error" in each.values() for each in found)

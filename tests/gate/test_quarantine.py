@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from failloud.gate.state import FORMAT
-from tests.gate.border import applicants, as_csv
+from failloud.gate.history.state import FORMAT
+from tests.gate.inbox import applicants, as_csv
 from tests.support import BIN, failloud, run
 
 HOLD = ("--quarantine", "held")
 BAD = as_csv([[1, -5, "00501", 212]])
-# Kills itself at the Nth operation on a file in the border, as if it held them on another disk.
+# Kills itself at the Nth operation on a file in the inbox, as if it held them on another disk.
 DOOMED_GATE = """
 import errno, os, signal, sys
 from failloud.cli import main
@@ -39,67 +39,67 @@ def release(name, *options):
     return failloud("release", name, "--state", "state", "--reason", "a new price list", *options)
 
 
-def test_rejected_files_are_held_whole_beside_their_reports(border):
+def test_rejected_files_are_held_whole_beside_their_reports(inbox):
     for content in (BAD, BAD + "2,-1,```,1\n"):
-        assert border.gate(content, *HOLD).status == 1
-    held = {file.name: file.read_text() for file in (border.root / "held").iterdir()}
+        assert inbox.gate(content, *HOLD).status == 1
+    held = {file.name: file.read_text() for file in (inbox.root / "held").iterdir()}
     assert (held.pop("feed.csv"), held.pop("feed-2.csv")) == (BAD, BAD + "2,-1,```,1\n")
     assert sorted(held) == ["feed-2.csv.report.md", "feed.csv.report.md"]
     for said in ("income must be at least 0", "feed.csv:2", "risk-data", "vendor-oncall"):
         assert said in held["feed.csv.report.md"]
-    assert not (border.root / "feed.csv").exists()
+    assert not (inbox.root / "feed.csv").exists()
 
 
 @pytest.mark.parametrize(
     ("options", "next_day"), [((), {"drift": "error"}), (["--new-baseline"], {})]
 )
-def test_a_released_file_passes_and_sets_the_baseline_only_if_asked(border, options, next_day):
-    border.warm_up(3)
+def test_a_released_file_passes_and_sets_the_baseline_only_if_asked(inbox, options, next_day):
+    inbox.warm_up(3)
     tripled = as_csv(applicants(3, scale=3))
-    assert border.deliver(3, tripled, *HOLD) == {"drift": "error"}
+    assert inbox.deliver(3, tripled, *HOLD) == {"drift": "error"}
     assert release("held/3.csv", *options).status == 0
-    assert (border.root / "3.csv").read_text() == tripled
-    assert "a new price list" in (border.root / "held/3.csv.report.md").read_text()
-    assert border.deliver(3, tripled, *HOLD) == {}
-    assert border.deliver(4, as_csv(applicants(4, scale=3))) == next_day
+    assert (inbox.root / "3.csv").read_text() == tripled
+    assert "a new price list" in (inbox.root / "held/3.csv.report.md").read_text()
+    assert inbox.deliver(3, tripled, *HOLD) == {}
+    assert inbox.deliver(4, as_csv(applicants(4, scale=3))) == next_day
 
 
-def test_a_release_overwrites_nothing_and_covers_only_the_rejected_bytes(border):
-    border.deliver(0, BAD, *HOLD)
-    border.write("0.csv", "a newer file")
+def test_a_release_overwrites_nothing_and_covers_only_the_rejected_bytes(inbox):
+    inbox.deliver(0, BAD, *HOLD)
+    inbox.write("0.csv", "a newer file")
     assert "0.csv exists" in release("held/0.csv").stderr
     assert "rejected no file" in release("0.csv").stderr
     assert release("held/0.csv", "--to", "inbox").status == 0
-    assert (border.root / "inbox/0.csv").read_text() == BAD
-    assert (border.root / "0.csv").read_text() == "a newer file"
+    assert (inbox.root / "inbox/0.csv").read_text() == BAD
+    assert (inbox.root / "0.csv").read_text() == "a newer file"
 
 
-def test_fail_on_decides_what_is_held(border):
-    border.warm_up(1)
+def test_fail_on_decides_what_is_held(inbox):
+    inbox.warm_up(1)
     risen = as_csv(applicants(1, scale=1.3))
-    assert border.gate(risen, *border.on(1), *HOLD, "--fail-on", "warning").status == 1
-    assert (border.root / "held/feed.csv").exists()
+    assert inbox.gate(risen, *inbox.on(1), *HOLD, "--fail-on", "warning").status == 1
+    assert (inbox.root / "held/feed.csv").exists()
 
 
 @pytest.mark.parametrize("is_other_disk", [False, True])
-def test_a_kill_at_any_step_of_quarantine_leaves_the_file_whole(border, is_other_disk):
+def test_a_kill_at_any_step_of_quarantine_leaves_the_file_whole(inbox, is_other_disk):
     places = []
     for step in range(1, 30):
-        border.write("feed.csv", BAD)
-        gate = ("gate", "applicants.yml", "feed.csv", *border.on(0), "--quarantine", f"held{step}")
-        result = run(sys.executable, "-c", DOOMED_GATE, step, is_other_disk, *gate, cwd=border.root)
-        copies = [*border.root.glob("feed.csv"), *border.root.glob(f"held{step}/*.csv")]
+        inbox.write("feed.csv", BAD)
+        gate = ("gate", "applicants.yml", "feed.csv", *inbox.on(0), "--quarantine", f"held{step}")
+        result = run(sys.executable, "-c", DOOMED_GATE, step, is_other_disk, *gate, cwd=inbox.root)
+        copies = [*inbox.root.glob("feed.csv"), *inbox.root.glob(f"held{step}/*.csv")]
         assert copies and all(copy.read_text() == BAD for copy in copies)
         places.append(len(copies))
         if result.status != -9:
             break
-    assert (result.status, copies) == (1, [border.root / f"held{step}/feed.csv"]), result.output
+    assert (result.status, copies) == (1, [inbox.root / f"held{step}/feed.csv"]), result.output
     assert step > 4 and (2 in places) == is_other_disk
-    assert border.deliver(0) == {}
+    assert inbox.deliver(0) == {}
 
 
-def test_a_kill_in_the_middle_of_a_write_loses_no_history(border):
-    border.warm_up(2)
+def test_a_kill_in_the_middle_of_a_write_loses_no_history(inbox):
+    inbox.warm_up(2)
     script = """
 import os, sqlite3
 database = sqlite3.connect("state/gate.sqlite")
@@ -107,18 +107,18 @@ database.execute("pragma cache_size = 0")
 database.execute("update deliveries set profile = zeroblob(1000000)")
 os.kill(os.getpid(), 9)
 """
-    assert run(sys.executable, "-c", script, cwd=border.root).status == -9
-    assert border.deliver(2, as_csv(applicants(2, scale=3))) == {"drift": "error"}
+    assert run(sys.executable, "-c", script, cwd=inbox.root).status == -9
+    assert inbox.deliver(2, as_csv(applicants(2, scale=3))) == {"drift": "error"}
 
 
-def test_of_gates_that_race_with_one_content_exactly_one_accepts_it(border):
+def test_of_gates_that_race_with_one_content_exactly_one_accepts_it(inbox):
     contents = [as_csv(applicants(day)) for day in (0, 0, 0, 1)]
     commands = (
         [
             BIN / "failloud",
             "gate",
             "applicants.yml",
-            border.write(f"{n}.csv", text),
+            inbox.write(f"{n}.csv", text),
             "--state=state",
         ]
         for n, text in enumerate(contents)
@@ -128,38 +128,38 @@ def test_of_gates_that_race_with_one_content_exactly_one_accepts_it(border):
     assert (sorted(same), other) == ([0, 1, 1], 0)
 
 
-def test_state_of_format_1_opens(border):
-    (border.root / "state").mkdir()
+def test_state_of_format_1_opens(inbox):
+    (inbox.root / "state").mkdir()
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
         database.executescript((Path(__file__).parent / "fixtures/state-format-1.sql").read_text())
-    assert border.deliver(1, as_csv(applicants(1, scale=3))) == {}  # it was released
-    assert border.deliver(3, as_csv(applicants(0))) == {"duplicate-delivery": "error"}
-    assert border.deliver(3, as_csv(applicants(3))) == {"drift": "error"}
-    assert border.deliver(3, as_csv(applicants(3, scale=3))) == {}
+    assert inbox.deliver(1, as_csv(applicants(1, scale=3))) == {}  # it was released
+    assert inbox.deliver(3, as_csv(applicants(0))) == {"duplicate-delivery": "error"}
+    assert inbox.deliver(3, as_csv(applicants(3))) == {"drift": "error"}
+    assert inbox.deliver(3, as_csv(applicants(3, scale=3))) == {}
 
 
 @pytest.mark.parametrize(("damage", "cause"), [("newer", "upgrade"), ("text", "not a database")])
-def test_state_that_cannot_be_read_is_left_as_it_is(border, damage, cause):
-    border.warm_up(1)
+def test_state_that_cannot_be_read_is_left_as_it_is(inbox, damage, cause):
+    inbox.warm_up(1)
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
         database.execute(f"pragma user_version = {FORMAT + 1}")
     if damage == "text":
-        border.write("state/gate.sqlite", "text " * 100)
-    before = (border.root / "state/gate.sqlite").read_bytes()
-    result = border.gate(BAD, *border.on(1), *HOLD)
+        inbox.write("state/gate.sqlite", "text " * 100)
+    before = (inbox.root / "state/gate.sqlite").read_bytes()
+    result = inbox.gate(BAD, *inbox.on(1), *HOLD)
     assert (result.status, cause in result.stderr) == (2, True)
-    assert (border.root / "state/gate.sqlite").read_bytes() == before
+    assert (inbox.root / "state/gate.sqlite").read_bytes() == before
 
 
-def test_a_released_file_that_comes_again_later_warns(border):
-    border.deliver(0, BAD, *HOLD)
+def test_a_released_file_that_comes_again_later_warns(inbox):
+    inbox.deliver(0, BAD, *HOLD)
     release("held/0.csv")
-    assert border.deliver(0, BAD) == {}
-    assert border.deliver(36_500, BAD, name="0.csv") == {"duplicate-delivery": "warning"}
+    assert inbox.deliver(0, BAD) == {}
+    assert inbox.deliver(36_500, BAD, name="0.csv") == {"duplicate-delivery": "warning"}
 
 
-def test_a_run_that_breaks_off_says_what_it_moved(border):
-    good = border.write("good.csv", as_csv(applicants(0)))
-    result = border.gate(BAD, good, *border.on(0), *HOLD, "--canary", "./absent")
+def test_a_run_that_breaks_off_says_what_it_moved(inbox):
+    good = inbox.write("good.csv", as_csv(applicants(0)))
+    result = inbox.gate(BAD, good, *inbox.on(0), *HOLD, "--canary", "./absent")
     assert result.status == 2
     assert "moved it to held/feed.csv" in result.stderr

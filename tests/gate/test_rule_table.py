@@ -39,12 +39,12 @@ WRITERS = {"csv": (write_csv, 2), "jsonl": (write_jsonl, 1), "parquet": (write_p
 
 @pytest.mark.parametrize("format_", WRITERS)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_the_gate_fails_exactly_the_bad_rows(border, case, format_):
+def test_the_gate_fails_exactly_the_bad_rows(inbox, case, format_):
     write, first_line = WRITERS[format_]
-    write(border.root / "rows", case.table)
-    border.contract(case.contract + "columns: partial\nfile: {null_values: ['\\N']}\n")
-    content = (border.root / "rows").read_bytes()
-    result = border.gate(content, "--format", "json", "--as-of", AS_OF, name=f"feed.{format_}")
+    write(inbox.root / "rows", case.table)
+    inbox.contract(case.contract + "columns: partial\nfile: {null_values: ['\\N']}\n")
+    content = (inbox.root / "rows").read_bytes()
+    result = inbox.gate(content, "--format", "json", "--as-of", AS_OF, name=f"feed.{format_}")
     findings = result.json["findings"]
 
     unchecked = {each["details"]["kind"] for each in findings if each["rule"] == "not-checked"}
@@ -68,9 +68,9 @@ def test_the_gate_fails_exactly_the_bad_rows(border, case, format_):
 @pytest.mark.parametrize(
     "case", [case for case in CASES if "tolerated" not in case.name], ids=lambda case: case.name
 )
-def test_validate_fails_exactly_the_bad_rows(border, case):
+def test_validate_fails_exactly_the_bad_rows(inbox, case):
     """Keys, references and tolerances are about many rows, and one event cannot show them."""
-    border.contract(case.contract)
+    inbox.contract(case.contract)
     contract = failloud.load_contract("applicants.yml")
     found = Counter()
     for row in case.table.rows:

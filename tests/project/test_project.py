@@ -2,7 +2,7 @@
 
 import pytest
 
-from failloud.files import MAX_FILE_BYTES
+from failloud.disk.files import MAX_FILE_BYTES
 from tests.support import failloud
 
 FIELDS = "fields: {id: {required: true}}\n"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sarif_pydantic import Sarif
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report import Excerpt, Finding, Report, formats
 from failloud.report.formats import FORMATS
 from tests.support import failloud

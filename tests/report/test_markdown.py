@@ -9,7 +9,7 @@ from cmarkgfm.cmark import Options
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report import Excerpt, Finding, Report
 from failloud.report.markdown import render
 from failloud.report.markup import prose

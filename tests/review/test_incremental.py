@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from failloud.files import Folder
+from failloud.disk.files import Folder
 from failloud.project import Project, Relation
 from failloud.project.dependents import Dependents
 from failloud.review.incremental import incremental_findings

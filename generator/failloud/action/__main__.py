@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from failloud.action.comment import CommentError, PullRequest, keep_comment
-from failloud.errors import InputError
+from failloud.core.errors import InputError
 from failloud.report.github import annotation
 from failloud.report.markup import code, code_block
 from failloud.report.text import printable

@@ -2,8 +2,8 @@
 
 import re
 
-from failloud import progress
 from failloud.audit.selection import MacroSearch
+from failloud.core import progress
 from failloud.project import Binding, Bindings, Project
 from failloud.project.dialect import choose_dialect
 from failloud.report import Finding

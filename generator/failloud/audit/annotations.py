@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from failloud.core.words import did_you_mean
 from failloud.report.rules import AUDIT_RULES
 from failloud.sql.source import Source, Span
-from failloud.words import did_you_mean
 
 T = TypeVar("T")
 

@@ -5,7 +5,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from failloud import progress
 from failloud.audit.annotations import Annotation, annotations_in
 from failloud.audit.declarations import Declarations
 from failloud.audit.domains import Domains
@@ -23,7 +22,8 @@ from failloud.audit.rules import (
 )
 from failloud.audit.selection import Selection
 from failloud.audit.site import Site
-from failloud.errors import InputError, Place
+from failloud.core import progress
+from failloud.core.errors import InputError, Place
 from failloud.project import Bindings, Project
 from failloud.report import SEVERITIES, Finding, Severity
 from failloud.sql.source import Source, Span

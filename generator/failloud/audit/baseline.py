@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from failloud.audit.judgements import with_new_values
-from failloud.errors import InputError, Place
-from failloud.files import Folder
+from failloud.core.errors import InputError, Place
+from failloud.disk.files import Folder
 from failloud.report import Finding
 from failloud.report.finding import fingerprinted
 

@@ -6,12 +6,12 @@ from failloud.audit.annotations import Annotation, annotations_in
 from failloud.audit.hit import stale_finding
 from failloud.audit.site import Site
 from failloud.contract import Clause, Contract, Rule, Value
+from failloud.core.words import quoted
 from failloud.project import Binding
 from failloud.report import Finding
 from failloud.sql import origin as o
 from failloud.sql.operand import same
 from failloud.sql.source import Source
-from failloud.words import quoted
 
 _TESTABLE_STEPS = ("lower", "upper", "trim")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from failloud.contract import Enforcement, Value
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.project import Bindings, Project, Relation
 from failloud.project.dbt_tests import DbtTest, dbt_tests
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from failloud.audit.closed import as_seen
 from failloud.audit.domains import depends_on_run
 from failloud.audit.site import Site
-from failloud.files import Folder
+from failloud.disk.files import Folder
 from failloud.sql.source import Span
 
 

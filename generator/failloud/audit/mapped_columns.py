@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from failloud import progress
 from failloud.audit import shapes
 from failloud.audit.auditor import Auditor
 from failloud.audit.selection import Selection
 from failloud.audit.site import Site
-from failloud.errors import InputError, Place
+from failloud.core import progress
+from failloud.core.errors import InputError, Place
 from failloud.project import Relation
 from failloud.sql import origin as o
 from failloud.sql.workspace import Workspace

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from failloud import progress
 from failloud.audit.auditor import Auditor, worst_of_each
 from failloud.audit.baseline import BASELINE_FILE, Baseline
 from failloud.audit.fix import Declined, Edit, apply_edits, fix
 from failloud.audit.hit import Hit
 from failloud.audit.selection import Selection
-from failloud.errors import Place
+from failloud.core import progress
+from failloud.core.errors import Place
+from failloud.core.words import count
 from failloud.project import Bindings, Project
 from failloud.project.dialect import choose_dialect
 from failloud.report import Finding, Report
-from failloud.words import count
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from failloud.audit.domains import Domain, Domains
 from failloud.contract import Value
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.project import Relation
 from failloud.sql.mapping import Mapping
 from failloud.sql.origin import Computed, Origin

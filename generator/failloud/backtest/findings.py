@@ -9,9 +9,9 @@ from itertools import groupby
 
 from failloud.contract import Rule
 from failloud.contract.rows import shown
+from failloud.core.words import count, series
 from failloud.project import Binding
 from failloud.report import SEVERITIES, Finding, Severity
-from failloud.words import count, series
 
 _MISSING, _NO_ROWS = ": no rows: ", "there are no rows"
 

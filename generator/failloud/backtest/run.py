@@ -7,12 +7,12 @@ from typing import Any
 from failloud.backtest.findings import Line, Replay, replay_findings, replay_summary
 from failloud.contract import Rule
 from failloud.contract.guards import row_calendar
-from failloud.errors import InputError
+from failloud.core.errors import InputError
+from failloud.core.words import count
 from failloud.generate.calls import as_text, keywords
 from failloud.project import Binding
 from failloud.report import Report
 from failloud.warehouse import Answer, Dbt, DbtError
-from failloud.words import count
 
 _UNDATED = "the contract has no `time`"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from failloud.errors import InputError
+from failloud.core.errors import InputError
 from failloud.report.text import printable
 
 _COMMANDS = (

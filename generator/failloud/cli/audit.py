@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from failloud import progress
 from failloud.audit.run import AuditOptions, audit_project
 from failloud.cli.options import dialect_option, open_project, project_dir_option, project_paths
 from failloud.cli.reporting import reporting
+from failloud.core import progress
 from failloud.report import Report
 
 

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.backtest import backtest_contracts
 from failloud.cli.dbt_options import with_dbt
 from failloud.cli.options import named_contracts
 from failloud.cli.reporting import reporting
 from failloud.contract.findings import no_contracts
+from failloud.core import progress
 from failloud.project import Bindings, Project
 from failloud.project.binding import bind, read_with_overrides
 from failloud.report import Report

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.cli.options import open_contracts, open_project, project_dir_option
 from failloud.cli.reporting import reporting
 from failloud.contract.findings import no_contracts
+from failloud.core import progress
 from failloud.explain.clauses import explain_contracts
 from failloud.project.binding import read_with_overrides
 from failloud.project.settings import Settings

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.cli.reporting import reporting
 from failloud.contract.load import read_one_contract
-from failloud.errors import InputError
-from failloud.gate.canary import Canary
-from failloud.gate.clock import moment
-from failloud.gate.run import Gate, Outcome
+from failloud.core import progress
+from failloud.core.clock import moment
+from failloud.core.errors import InputError
+from failloud.core.words import count
+from failloud.gate.history.canary import Canary
+from failloud.gate.run import Admission, Gate
 from failloud.report import Report
-from failloud.words import count
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -47,7 +47,7 @@ def gate(
 
     With --state and no FILE, check that no delivery is overdue.
     """
-    border = Gate(
+    checker = Gate(
         read_one_contract(contract, dataset),
         moment(as_of),
         state,
@@ -58,26 +58,26 @@ def gate(
     if not files:
         if not state:
             raise click.UsageError("name a FILE, or pass --state to check for a missing delivery")
-        return _report(border, Report(border.overdue(state)), [])
+        return _report(checker, Report(checker.overdue(state)), [])
     for path in files:
-        border.open(path)  # a missing file stops the run before any other is moved
-    outcomes: list[Outcome] = []
+        checker.open(path)  # a missing file stops the run before any other is moved
+    outcomes: list[Admission] = []
     try:
         with progress.shown("gate"):
             for path in progress.counted(dict.fromkeys(files)):
                 with progress.step(path.name):
-                    outcomes.append(border.admit(path))
+                    outcomes.append(checker.admit(path))
     except InputError:
         for outcome in outcomes:  # these stand, though no report will list them
             click.echo(_remark(outcome), err=True)
         raise
     findings = [finding for outcome in outcomes for finding in outcome.findings]
-    return _report(border, Report([*findings, *border.unchecked()]), outcomes)
+    return _report(checker, Report([*findings, *checker.unchecked()]), outcomes)
 
 
-def _report(border: Gate, found: Report, outcomes: list[Outcome]) -> Report:
+def _report(checker: Gate, found: Report, outcomes: list[Admission]) -> Report:
     remarks = list(map(_remark, outcomes))
-    owner = border.contract.owner
+    owner = checker.contract.owner
     if found.fails("warning") and str(owner):
         escalation = f" Escalation: {owner.escalation}." if owner.escalation else ""
         remarks.append(f"Owner: {owner}.{escalation}")
@@ -95,7 +95,7 @@ def _report(border: Gate, found: Report, outcomes: list[Outcome]) -> Report:
     return Report(found.findings, remarks, summary, data={"files": files})
 
 
-def _remark(outcome: Outcome) -> str:
+def _remark(outcome: Admission) -> str:
     rows = f" ({count(outcome.rows, 'row')})" if outcome.rows else ""
     held = f", and moved it to {outcome.held_at}" if outcome.held_at else ""
     return f"{'Accepted' if outcome.is_accepted else 'Rejected'} {outcome.path}{rows}{held}."

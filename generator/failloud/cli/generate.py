@@ -2,17 +2,17 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.audit import closed_bindings
 from failloud.cli.options import open_project, project_dir_option
 from failloud.cli.reporting import reporting
 from failloud.contract.findings import no_contracts, unenforced_findings
-from failloud.errors import Place
+from failloud.core import progress
+from failloud.core.errors import Place
+from failloud.core.words import count
+from failloud.disk.git import tracked_files
 from failloud.generate import Plan, plan_tests
-from failloud.git import tracked_files
 from failloud.project import Bindings, Project
 from failloud.report import Finding, Report
-from failloud.words import count
 
 
 @click.command()

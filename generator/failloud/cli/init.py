@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.cli.options import open_project, project_dir_option
+from failloud.core import progress
 from failloud.init import InitOptions, Remote, plan_init, summarise
 from failloud.project.settings import DIALECTS
 from failloud.report.text import printable

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from failloud import progress
 from failloud.cli.options import open_contracts, project_dir_option
 from failloud.cli.reporting import reporting
+from failloud.core import progress
+from failloud.core.words import count
 from failloud.lint import lint_contracts
 from failloud.report import Report
-from failloud.words import count
 
 
 @click.command()

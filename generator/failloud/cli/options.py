@@ -7,8 +7,8 @@ import click
 
 from failloud.cli.reporting import PATHS_START_AT
 from failloud.contract import find_contracts
-from failloud.errors import InputError
-from failloud.files import Folder
+from failloud.core.errors import InputError
+from failloud.disk.files import Folder
 from failloud.project import Project
 from failloud.project.locate import locate_project, project_above
 from failloud.project.settings import DIALECTS

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from failloud.cli.gate import FOLDER
-from failloud.gate.clock import moment
+from failloud.core.clock import moment
 from failloud.gate.release import release_file
 from failloud.report.text import printable
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from failloud.errors import InputError, Place
-from failloud.files import Folder
+from failloud.core.errors import InputError, Place
+from failloud.disk.files import Folder
 from failloud.report import SEVERITIES, Report, Severity
 from failloud.report.formats import FORMATS, render
 

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from failloud import progress
 from failloud.cli.diff import verdict_options
 from failloud.cli.options import dialect_option, open_project, project_dir_option
 from failloud.cli.reporting import reporting
+from failloud.core import progress
 from failloud.report import Report
 from failloud.review.run import ReviewOptions, review_branch
 

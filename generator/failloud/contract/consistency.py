@@ -7,8 +7,8 @@ from typing import Any
 
 from failloud.contract.model import Field, Rule, Unenforced
 from failloud.contract.prose import canonical_timezone, canonical_unit
-from failloud.errors import InputError
-from failloud.words import quoted
+from failloud.core.errors import InputError
+from failloud.core.words import quoted
 
 _REPEATABLE = ("policy", "drift", "sql")
 _CANONICAL = {"unit": canonical_unit, "timezone": canonical_timezone}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from failloud.contract.guards import dbt_rules
 from failloud.contract.model import Contract
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report import Finding
 
 

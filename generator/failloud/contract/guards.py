@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from failloud.contract.model import Clause, Contract, Enforcement, Rule, Unenforced
-from failloud.errors import Mistake
-from failloud.words import count, did_you_mean
+from failloud.core.errors import Mistake
+from failloud.core.words import count, did_you_mean
 
 _FRACTIONAL = re.compile(r"(?i)\b(?:average|mean|median|rate|fraction(?:al|s)?|decimals?)\b")
 _NEEDS_TIME = "nothing says when a row happened: add `time: <column>` to the contract"

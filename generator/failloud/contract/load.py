@@ -9,10 +9,10 @@ from failloud.contract.formats.json import parse_json
 from failloud.contract.formats.odcs import read_odcs
 from failloud.contract.model import Contract
 from failloud.contract.native import read_native
+from failloud.core.errors import InputError, Place
+from failloud.core.words import closest, series
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.errors import InputError, Place
-from failloud.files import Folder
-from failloud.words import closest, series
 
 _SUFFIXES = (".yml", ".yaml", ".json", ".avsc")
 _MAIN_NATIVE_KEYS = ("dataset", "fields", "semantics")

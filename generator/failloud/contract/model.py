@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from failloud.contract.types import Family, family_of
+from failloud.core.errors import Place
 from failloud.document import Node
-from failloud.errors import Place
 
 Value = str | int | Decimal | bool
 

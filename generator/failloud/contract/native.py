@@ -20,10 +20,10 @@ from failloud.contract.model import (
 from failloud.contract.prose import read_contract_prose, read_prose
 from failloud.contract.statements import CONTRACT_STATEMENTS, FIELD_STATEMENTS, iso_date
 from failloud.contract.types import FAMILIES
+from failloud.core.errors import InputError, Mistake
+from failloud.core.words import did_you_mean
+from failloud.disk.files import bare_stem
 from failloud.document import Node
-from failloud.errors import InputError, Mistake
-from failloud.files import bare_stem
-from failloud.words import did_you_mean
 
 # Each key's rules, and how its value is read. A key with no reader is `true` or `false`.
 _FIELD_RULES: dict[str, tuple[tuple[str, ...], Reader | None]] = {

@@ -7,8 +7,8 @@ from failloud.contract.constraints import ENFORCEMENT_KEYS, enforcement
 from failloud.contract.model import Contract, Enforcement, Field, Rule, Target, Unenforced
 from failloud.contract.native import owner_of, stated_target
 from failloud.contract.statements import CALENDAR, calendar_rule
+from failloud.core.words import did_you_mean
 from failloud.document import Node
-from failloud.words import did_you_mean
 
 BIND_KEYS = (
     "source",

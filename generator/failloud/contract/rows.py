@@ -5,7 +5,7 @@ from datetime import date
 from failloud.contract.guards import dbt_rules, is_number
 from failloud.contract.model import Contract, Enforcement, Rule
 from failloud.contract.types import Family
-from failloud.words import count, series
+from failloud.core.words import count, series
 
 _MUSTS = {
     "required": "not be NULL",
@@ -82,7 +82,7 @@ def requirement(rule: Rule) -> str:
 
 
 def type_rule(contract: Contract, name: str, family: Family) -> Rule:
-    """That a column's values are of its type. No `where` or tolerance excuses one that is not."""
+    """That a column's values are of its type. A `where` or a tolerance does not apply."""
     field = contract.fields[name]
     enforcement = Enforcement(field.enforcement.severity)
     return Rule("wrong-type", (name,), {"value": family}, field.clause, enforcement)

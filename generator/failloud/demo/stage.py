@@ -15,9 +15,9 @@ from typing import Any
 
 import click
 
-from failloud.bundle import package_files
-from failloud.errors import InputError
-from failloud.files import Folder
+from failloud.core.errors import InputError
+from failloud.disk.bundle import package_files
+from failloud.disk.files import Folder
 
 LAST_DAY = "2025-10-14"
 """The last complete day, by the `failloud_as_of` in the shop's dbt_project.yml."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from failloud.contract import Consumer, Contract
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.project import Project, Relation
 from failloud.project.binding import bind, with_overrides
 from failloud.project.dependents import Dependents

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 
 Kind = Literal["additive", "breaking", "meaning", "wording"]
 Direction = Literal["backward", "forward"]

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from failloud.contract import Contract, Field, Rule
+from failloud.core.errors import Place
+from failloud.core.words import closest
 from failloud.diff.change import Change
 from failloud.diff.promises import promise_changes
 from failloud.diff.types import compare_types
 from failloud.diff.wording import rewording
-from failloud.errors import Place
-from failloud.words import closest
 
 
 def contract_changes(old: Contract, new: Contract) -> list[Change]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from failloud.contract import Rule
 from failloud.contract.guards import named_states
+from failloud.core.errors import Place
+from failloud.core.words import count, quoted, series
 from failloud.diff.change import Change, Direction, Kind
-from failloud.errors import Place
-from failloud.words import count, quoted, series
 
 _GUARANTEES = {
     "required": "required",

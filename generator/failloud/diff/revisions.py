@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from failloud.branch import Branch
 from failloud.contract import Contract, read_contracts
 from failloud.contract.formats.avro import read_avro
+from failloud.core.errors import InputError, Place
 from failloud.diff.change import Change
 from failloud.diff.fields import contract_changes
-from failloud.errors import InputError, Place
-from failloud.files import Folder
+from failloud.disk.branch import Branch
+from failloud.disk.files import Folder
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from failloud.contract import Consumer
+from failloud.core.words import series
 from failloud.diff.affected import Affected, Readers
 from failloud.diff.change import Change
 from failloud.diff.policy import Compliance, compliance
 from failloud.diff.revisions import Revision
 from failloud.report import Finding, Severity
 from failloud.report.rules import RULES
-from failloud.words import series
 
 _OF_INTEREST = (
     "value-added",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from failloud.errors import InputError, Place
-from failloud.words import did_you_mean, series
+from failloud.core.errors import InputError, Place
+from failloud.core.words import did_you_mean, series
 
 NUMBER = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _MAX_DIGITS = 100

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
+from failloud.core.errors import InputError, Place
 from failloud.document.node import Node
-from failloud.errors import InputError, Place
 
 MAX_DEPTH = 64
 MAX_ALIASES = 1_000

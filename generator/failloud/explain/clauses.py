@@ -5,8 +5,8 @@ from typing import Any
 
 from failloud.contract import Clause, Contract, Rule, Unenforced
 from failloud.contract.guards import dbt_rules
+from failloud.core.words import count, series
 from failloud.report import Report
-from failloud.words import count, series
 
 
 def explain_contracts(contracts: Sequence[Contract]) -> Report:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from failloud.audit.auditor import Auditor
 from failloud.audit.mapped_columns import is_first_seen_in, mapped_columns
-from failloud.errors import Place
+from failloud.core.errors import Place
+from failloud.core.words import count
 from failloud.project import Bindings, Project, Relation
 from failloud.project.dbt_tests import dbt_tests
 from failloud.project.dialect import choose_dialect
 from failloud.report import Report
-from failloud.words import count
 
 _RANGE_RULES = ("min", "max", "drift", "unit")
 _RANGE_TESTS = ("accepted_range", "to_be_between", "failloud.min", "failloud.max", "anomal")

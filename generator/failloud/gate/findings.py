@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from failloud.contract import Rule
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report import Finding, Severity
 
 

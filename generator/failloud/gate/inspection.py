@@ -12,20 +12,20 @@ from failloud.contract import Contract, Rule
 from failloud.contract.delivery import FileSettings
 from failloud.contract.guards import is_number
 from failloud.contract.rows import column_names
-from failloud.errors import InputError
-from failloud.gate.canary import SAMPLE_ROWS
-from failloud.gate.checks import checks_of, in_scope
-from failloud.gate.columns import ROW, Relation
-from failloud.gate.engine import Database, connect, first_line
-from failloud.gate.failures import failure_findings
+from failloud.core.errors import InputError
 from failloud.gate.findings import not_checked
-from failloud.gate.formats import open_table
-from failloud.gate.formats.table import Table
-from failloud.gate.layout import Layout
-from failloud.gate.profile import GUARD_KINDS, Observed, Profiler
-from failloud.gate.scan import scan
-from failloud.gate.source import DataFile, Unreadable
-from failloud.gate.usual import usual_findings
+from failloud.gate.history.canary import SAMPLE_ROWS
+from failloud.gate.history.profile import GUARD_KINDS, Observed, Profiler
+from failloud.gate.history.usual import usual_findings
+from failloud.gate.reading.columns import ROW, TypedRows
+from failloud.gate.reading.engine import Database, connect, first_line
+from failloud.gate.reading.formats import open_table
+from failloud.gate.reading.layout import Layout
+from failloud.gate.reading.source import DataFile, Unreadable
+from failloud.gate.reading.table import FileTable
+from failloud.gate.rows.checks import checks_of, in_scope
+from failloud.gate.rows.failures import failure_findings
+from failloud.gate.rows.scan import scan
 from failloud.report import Finding
 
 
@@ -72,7 +72,7 @@ class Inspector:
                 raise InputError(f"cannot check the file: {first_line(error)}", file.at()) from None
 
     def _with_recovery(
-        self, file: DataFile, table: Table, layout: Layout, database: Database
+        self, file: DataFile, table: FileTable, layout: Layout, database: Database
     ) -> Inspection:
         """A query fails through the file's fault or the contract's. Reading alone tells which."""
         try:
@@ -88,9 +88,9 @@ class Inspector:
         return self._inspect(file, table, layout, database)
 
     def _inspect(
-        self, file: DataFile, table: Table, layout: Layout, database: Database
+        self, file: DataFile, table: FileTable, layout: Layout, database: Database
     ) -> Inspection:
-        relation = Relation(self.contract, table, layout)
+        relation = TypedRows(self.contract, table, layout)
         checks = list(checks_of(self.contract, relation.columns, self.now))
         measured = [rule for rule in self.contract.active_rules if rule.kind == "usual"]
         measured += guards_of(self.contract) if self.takes_profile else []
@@ -119,7 +119,7 @@ class Inspector:
 
 
 def _unusable(
-    database: Database, relation: Relation, rules: list[Rule]
+    database: Database, relation: TypedRows, rules: list[Rule]
 ) -> Iterator[tuple[Rule, str]]:
     """A `where` is written for the warehouse, whose functions and columns the file may lack."""
     for rule in rules:
@@ -132,7 +132,7 @@ def _unusable(
             yield rule, f"its `where` cannot be evaluated on the file: {first_line(error)}"
 
 
-def _sample(database: Database, relation: Relation) -> list[Sequence[str | None]]:
+def _sample(database: Database, relation: TypedRows) -> list[Sequence[str | None]]:
     """The same rows on every run, under the contract's names, with numbers spelt the usual way."""
     values = (
         f"{column.value}::varchar" if column.family in ("integer", "decimal") else column.text

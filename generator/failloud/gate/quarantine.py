@@ -11,8 +11,8 @@ from pathlib import Path
 from click import unstyle
 
 from failloud.contract import Contract
-from failloud.errors import InputError
-from failloud.files import Folder, draft_beside
+from failloud.core.errors import InputError
+from failloud.disk.files import Folder, draft_beside
 from failloud.report import Finding, Report
 from failloud.report.markup import code, code_block
 from failloud.report.text import render

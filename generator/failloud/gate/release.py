@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from failloud.errors import InputError
-from failloud.files import Folder, os_errors
+from failloud.core.errors import InputError
+from failloud.disk.files import Folder, os_errors
+from failloud.gate.history.state import STATE_FILE, Delivery, locked_state
 from failloud.gate.quarantine import move, report_of
-from failloud.gate.source import DataFile
-from failloud.gate.state import STATE_FILE, Delivery, locked_state
+from failloud.gate.reading.source import DataFile
 from failloud.report.markup import prose
 
 
@@ -58,8 +58,8 @@ def release_file(
     return target if must_move else path
 
 
-def _delivery(twins: list[Delivery], file: DataFile) -> Delivery:
-    stopped = [each for each in reversed(twins) if each.verdict != "accepted"]
+def _delivery(copies: list[Delivery], file: DataFile) -> Delivery:
+    stopped = [each for each in reversed(copies) if each.verdict != "accepted"]
     if not stopped:
         cause = "the gate has rejected no file with this content"
         help = "if you mended the file, or the gate ran without --state, gate it again"

@@ -7,26 +7,31 @@ from pathlib import Path
 
 from failloud.contract import Contract
 from failloud.contract.delivery import FileSettings
-from failloud.errors import InputError
-from failloud.files import os_errors
-from failloud.gate.cadence import cadence_of, late_findings, missing_findings, repeat_finding
-from failloud.gate.canary import Canary, canary_findings
+from failloud.core.errors import InputError
+from failloud.disk.files import os_errors
 from failloud.gate.findings import not_checked
-from failloud.gate.formats import format_of
-from failloud.gate.guards import guard_findings
-from failloud.gate.history import History, longest_window
+from failloud.gate.history.cadence import (
+    cadence_of,
+    late_findings,
+    missing_findings,
+    repeat_finding,
+)
+from failloud.gate.history.canary import Canary, canary_findings
+from failloud.gate.history.guards import guard_findings
+from failloud.gate.history.shifts import shift_findings
+from failloud.gate.history.state import Delivery, State, locked_state
+from failloud.gate.history.window import History, longest_window
 from failloud.gate.inspection import Inspection, Inspector, guards_of
 from failloud.gate.quarantine import hold, rejection_report, report_of
-from failloud.gate.shifts import shift_findings
-from failloud.gate.source import DataFile
-from failloud.gate.state import Delivery, State, locked_state
+from failloud.gate.reading.formats import format_of
+from failloud.gate.reading.source import DataFile
 from failloud.report import Finding, Report, Severity
 
 _NEEDS_WAREHOUSE = ("references", "sql", "row_count", "transitions", "backfilled")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Admission:
     path: Path
     findings: Sequence[Finding]
     is_accepted: bool
@@ -70,7 +75,7 @@ class Gate:
         with os_errors("use", state_folder.as_posix()), locked_state(state_folder) as state:
             return list(missing_findings(self.contract, self._deliveries(state), self.now))
 
-    def admit(self, path: Path) -> Outcome:
+    def admit(self, path: Path) -> Admission:
         file = self.open(path)
         with os_errors("gate", path.as_posix()):
             if self.state:
@@ -78,26 +83,29 @@ class Gate:
             inspection = Inspector(self.contract, self.now, False, False).inspect(file)
             return self._held(self._outcome(file, inspection.findings, inspection))
 
-    def _admit_with_history(self, file: DataFile, state_folder: Path) -> Outcome:
+    def _admit_with_history(self, file: DataFile, state_folder: Path) -> Admission:
         digest, name = file.digest(), file.path.name
         with locked_state(state_folder) as state:
-            deliveries, twin = self._deliveries(state), self._twin(state, digest, name)
-        if twin and twin.name == name and twin.verdict == "released":
-            return Outcome(file.path, [repeat_finding(twin, name, self.now, file.at())], True)
+            deliveries, original = self._deliveries(state), self._same_content(state, digest, name)
+        if original and original.name == name and original.verdict == "released":
+            return Admission(file.path, [repeat_finding(original, name, self.now, file.at())], True)
 
         inspection = Inspector(self.contract, self.now, True, bool(self.canary)).inspect(file)
         findings, scores = list(inspection.findings), []
-        if not twin:
+        if not original:
             findings += late_findings(self.contract, deliveries, self.now, file.at())
             scores = self._compare(file, inspection, History.of(deliveries, self.now), findings)
 
         # The slow work is done outside the lock, so another gate may have let this content in.
         with locked_state(state_folder) as state:
-            if twin := self._twin(state, digest, name):
-                findings = [*inspection.findings, repeat_finding(twin, name, self.now, file.at())]
+            if original := self._same_content(state, digest, name):
+                findings = [
+                    *inspection.findings,
+                    repeat_finding(original, name, self.now, file.at()),
+                ]
             outcome = self._outcome(file, findings, inspection)
             is_still_held = not outcome.is_accepted and report_of(file.path).exists()
-            if is_still_held or (twin and twin.name == name):
+            if is_still_held or (original and original.name == name):
                 return outcome
             delivery = Delivery(
                 self.contract.dataset,
@@ -134,11 +142,11 @@ class Gate:
 
     def _outcome(
         self, file: DataFile, findings: Sequence[Finding], inspection: Inspection
-    ) -> Outcome:
+    ) -> Admission:
         is_accepted = not Report(findings).fails(self.fail_on)
-        return Outcome(file.path, findings, is_accepted, inspection.rows or None)
+        return Admission(file.path, findings, is_accepted, inspection.rows or None)
 
-    def _held(self, outcome: Outcome) -> Outcome:
+    def _held(self, outcome: Admission) -> Admission:
         if outcome.is_accepted or not self.quarantine:
             return outcome
         report = rejection_report(self.contract, outcome.path, outcome.findings, self.now)
@@ -148,11 +156,11 @@ class Gate:
         days = longest_window(self.contract) + 1
         return state.deliveries(self.contract.dataset, self.now - timedelta(days))
 
-    def _twin(self, state: State, digest: str, name: str) -> Delivery | None:
+    def _same_content(self, state: State, digest: str, name: str) -> Delivery | None:
         """A file with this content that was let through, of this name if there is one."""
-        twins = (
+        copies = (
             each
             for each in state.with_digest(digest)
             if each.dataset == self.contract.dataset and each.verdict != "rejected"
         )
-        return min(twins, key=lambda each: each.name != name, default=None)
+        return min(copies, key=lambda each: each.name != name, default=None)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from failloud.core.errors import InputError, Place
 from failloud.document import Node, parse
-from failloud.errors import InputError, Place
 from failloud.generate.calls import header
 from failloud.generate.generic import TestList
 from failloud.project import Relation

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.generate.calls import GENERATED
 from failloud.generate.generic import generic_tests
 from failloud.generate.placement import place_tests

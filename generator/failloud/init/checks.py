@@ -21,7 +21,7 @@ class Untranslatable(Exception):
 
 
 @dataclass(frozen=True)
-class Check:
+class DraftKey:
     key: str
     """The contract's key for it, such as `required`."""
     value: object = True
@@ -30,7 +30,7 @@ class Check:
     target: Relation | None = None
 
 
-class DbtTest(dbt_tests.DbtTest):
+class ExistingTest(dbt_tests.DbtTest):
     def text(self, key: str) -> str | None:
         node = self.get(key)
         return _literal(node) if node else None
@@ -40,21 +40,21 @@ class DbtTest(dbt_tests.DbtTest):
         return text.lower() in ("true", "yes") if text else default
 
 
-def tests_of(entry: Node) -> Iterator[DbtTest]:
+def tests_of(entry: Node) -> Iterator[ExistingTest]:
     """The enabled tests that the user wrote."""
     for test in dbt_tests.dbt_tests(entry):
         if not is_off(test.get("enabled")) and not test.name.startswith("failloud."):
-            yield DbtTest(test.name, test.column, test.node)
+            yield ExistingTest(test.name, test.column, test.node)
 
 
-def checks_of(test: DbtTest) -> list[Check]:
+def checks_of(test: ExistingTest) -> list[DraftKey]:
     read = _READERS.get(test.name.removeprefix("dbt."))
     if not read or any(map(test.get, ("group_by", "fail_calc", "to_condition", "ignore_row_if"))):
         raise Untranslatable
     return list(read(test))
 
 
-def enforcement_of(test: DbtTest) -> dict[str, object]:
+def enforcement_of(test: ExistingTest) -> dict[str, object]:
     """Its severity, where and tolerate."""
     said: dict[str, object] = {}
     severity = test.get("severity")
@@ -86,7 +86,7 @@ def _literal(node: Node) -> str:
     return node.value.strip() if "\n" in node.value else node.value
 
 
-def _values(test: DbtTest, key: str, quote_key: str) -> Iterator[Check]:
+def _values(test: ExistingTest, key: str, quote_key: str) -> Iterator[DraftKey]:
     listed = test.get(key)
     if not listed or not isinstance(listed.value, list):
         raise Untranslatable
@@ -95,57 +95,57 @@ def _values(test: DbtTest, key: str, quote_key: str) -> Iterator[Check]:
     is_sql = not test.flag(quote_key, True)
     is_typed = is_sql or not any(isinstance(node.data(), str) for node in nodes)
     if is_typed and all(value.lower() in ("true", "false") for value in values):
-        yield Check("allowed_values", [Bare(value.lower()) for value in values], "boolean")
+        yield DraftKey("allowed_values", [Bare(value.lower()) for value in values], "boolean")
     elif is_typed and all(map(NUMBER.fullmatch, values)):
-        yield Check("allowed_values", list(map(Bare, values)), "number")
+        yield DraftKey("allowed_values", list(map(Bare, values)), "number")
     elif is_sql:
         raise Untranslatable
     else:
         # dbt puts each value between quotes as it stands, so its authors escape their own.
-        yield Check("allowed_values", [re.sub(r"''|\\'", "'", value) for value in values])
+        yield DraftKey("allowed_values", [re.sub(r"''|\\'", "'", value) for value in values])
 
 
-def _range(test: DbtTest, suffix: str = "") -> Iterator[Check]:
+def _range(test: ExistingTest, suffix: str = "") -> Iterator[DraftKey]:
     if test.flag("strictly", False) or not test.flag("inclusive", True):
         raise Untranslatable
     for end in ("min", "max"):
         if bound := test.text(f"{end}_value"):
             if not NUMBER.fullmatch(bound):
                 raise Untranslatable
-            yield Check(end + suffix, Bare(bound), None if suffix else "number")
+            yield DraftKey(end + suffix, Bare(bound), None if suffix else "number")
 
 
-def _length(test: DbtTest) -> Iterator[Check]:
-    yield Check("length", Bare(test.text("value") or ""))
+def _length(test: ExistingTest) -> Iterator[DraftKey]:
+    yield DraftKey("length", Bare(test.text("value") or ""))
 
 
-def _reference(test: DbtTest) -> Iterator[Check]:
+def _reference(test: ExistingTest) -> Iterator[DraftKey]:
     call, field = _CALL.fullmatch(test.text("to") or ""), test.text("field") or ""
     if not call or not field.isidentifier() or (call[1] == "source") != bool(call[3]):
         raise Untranslatable
     target = Relation(call[3], call[2]) if call[3] else Relation(call[2])
-    yield Check("references", f"{target}.{field}", target=target)
+    yield DraftKey("references", f"{target}.{field}", target=target)
 
 
-def _combination(test: DbtTest, key: str) -> Iterator[Check]:
+def _combination(test: ExistingTest, key: str) -> Iterator[DraftKey]:
     listed = test.get(key)
     names = [_literal(node) for node in listed.items()] if listed else []
     if not names or not all(name.isidentifier() for name in names):
         raise Untranslatable
-    yield Check("key", names)
+    yield DraftKey("key", names)
 
 
 _EXPECT = "dbt_expectations.expect_"
-_READERS: dict[str, Callable[[DbtTest], Iterator[Check] | list[Check]]] = {
-    "not_null": lambda _: [Check("required")],
-    "unique": lambda _: [Check("unique")],
+_READERS: dict[str, Callable[[ExistingTest], Iterator[DraftKey] | list[DraftKey]]] = {
+    "not_null": lambda _: [DraftKey("required")],
+    "unique": lambda _: [DraftKey("unique")],
     "accepted_values": partial(_values, key="values", quote_key="quote"),
     "relationships": _reference,
     "dbt_utils.relationships_where": _reference,
     "dbt_utils.accepted_range": _range,
     "dbt_utils.unique_combination_of_columns": partial(_combination, key="combination_of_columns"),
-    f"{_EXPECT}column_values_to_not_be_null": lambda _: [Check("required")],
-    f"{_EXPECT}column_values_to_be_unique": lambda _: [Check("unique")],
+    f"{_EXPECT}column_values_to_not_be_null": lambda _: [DraftKey("required")],
+    f"{_EXPECT}column_values_to_be_unique": lambda _: [DraftKey("unique")],
     f"{_EXPECT}column_values_to_be_in_set": partial(
         _values, key="value_set", quote_key="quote_values"
     ),

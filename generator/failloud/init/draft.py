@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from failloud.contract import Contract
+from failloud.core.errors import Place
+from failloud.core.words import series
 from failloud.document import Node
-from failloud.errors import Place
 from failloud.init import prose
 from failloud.init.checks import (
-    Check,
-    DbtTest,
+    DraftKey,
+    ExistingTest,
     Untranslatable,
     checks_of,
     enforcement_of,
@@ -24,7 +25,6 @@ from failloud.init.layout import Commented, lines
 from failloud.init.trial import trial
 from failloud.project import Relation
 from failloud.sql.workspace import Workspace
-from failloud.words import series
 
 _PII_FLAGS = ("pii", "contains_pii", "is_pii", "sensitive")
 
@@ -97,7 +97,9 @@ def draft_contract(
     return Draft(relation, text, contract, read, len(parts.untranslated), parts.contradictions)
 
 
-def _add_test(parts: _Parts, test: DbtTest, columns: dict[str, Node], workspace: Workspace) -> None:
+def _add_test(
+    parts: _Parts, test: ExistingTest, columns: dict[str, Node], workspace: Workspace
+) -> None:
     checks, enforcement = checks_of(test), enforcement_of(test)
     if checks and checks[0].key == "key":
         names = checks[0].value
@@ -120,7 +122,7 @@ def _add_test(parts: _Parts, test: DbtTest, columns: dict[str, Node], workspace:
 
 
 def _with_check(
-    keys: dict[str, Any], check: Check, enforcement: dict[str, object], declared: str | None
+    keys: dict[str, Any], check: DraftKey, enforcement: dict[str, object], declared: str | None
 ) -> dict[str, Any]:
     constraints = keys.get("constraints", {})
     if check.key in keys or check.key in constraints:

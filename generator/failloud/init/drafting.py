@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
-from failloud import progress
 from failloud.audit.auditor import Auditor
 from failloud.audit.mapped_columns import mapped_columns
-from failloud.errors import InputError, Place
+from failloud.core import progress
+from failloud.core.errors import InputError, Place
 from failloud.init.descriptions import Descriptions
 from failloud.init.draft import Draft, draft_contract
 from failloud.init.enabled import is_enabled

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.files import Folder
 from failloud.init.layout import flow, scalar
 from failloud.init.remote import Remote
-from failloud.init.step import Step, add_item
+from failloud.init.step import SetupStep, add_item
 
 _CONFIG = ".pre-commit-config.yaml"
 
@@ -20,7 +20,7 @@ HOOKS = {
 }
 
 
-def hook_steps(folder: Folder, remote: Remote | None) -> list[Step]:
+def hook_steps(folder: Folder, remote: Remote | None) -> list[SetupStep]:
     top = _top(folder.root)
     path, subfolder = folder.relative(top / _CONFIG), folder.root.relative_to(top).as_posix()
     root = parse(folder.read(path) if folder.exists(path) else "", path, like_dbt=True)

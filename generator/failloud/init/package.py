@@ -4,13 +4,13 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from failloud.bundle import package_files
+from failloud.core.errors import InputError, Place
+from failloud.disk.bundle import package_files
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.errors import InputError, Place
-from failloud.files import Folder
 from failloud.init.layout import scalar
 from failloud.init.remote import Remote
-from failloud.init.step import Step, add_item
+from failloud.init.step import SetupStep, add_item
 from failloud.project import Project
 from failloud.project.project import PROJECT_FILE
 
@@ -19,7 +19,7 @@ _KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test", "docs", "ass
 _OURS = re.compile(r"(^|/)failloud(\.git)?/?$")
 
 
-def package_steps(project: Project, remote: Remote | None) -> list[Step]:
+def package_steps(project: Project, remote: Remote | None) -> list[SetupStep]:
     folder = project.folder
     path, packages = _packages(folder)
     if listed := next((each for each in packages if _is_failloud(each, folder, remote)), None):
@@ -35,10 +35,10 @@ def package_steps(project: Project, remote: Remote | None) -> list[Step]:
     return [*_copy(folder, home), add_item(folder, path, "packages", item, "the dbt package")]
 
 
-def _copy(folder: Folder, home: str) -> list[Step]:
+def _copy(folder: Folder, home: str) -> list[SetupStep]:
     if folder.exists(home):
         return []
-    return [Step(f"copy the dbt package to {home}/", package_files(home))]
+    return [SetupStep(f"copy the dbt package to {home}/", package_files(home))]
 
 
 def _packages(folder: Folder) -> tuple[str, list[Node]]:

@@ -6,7 +6,7 @@ from failloud.init.drafting import Drafts, draft_contracts
 from failloud.init.hooks import hook_steps
 from failloud.init.package import package_steps
 from failloud.init.remote import Remote
-from failloud.init.step import Step
+from failloud.init.step import SetupStep
 from failloud.project import Project
 from failloud.project.dialect import Dialect, choose_dialect
 from failloud.project.settings import SETTINGS_FILE
@@ -20,9 +20,9 @@ class InitOptions:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SetupPlan:
     options: InitOptions
-    steps: list[Step]
+    steps: list[SetupStep]
     drafts: Drafts
     dialect: Dialect
 
@@ -32,21 +32,21 @@ class Plan:
         return changes | {path: draft.text for path, draft in self.drafts.files.items()}
 
 
-def plan_init(project: Project, options: InitOptions) -> Plan:
+def plan_init(project: Project, options: InitOptions) -> SetupPlan:
     dialect = choose_dialect(project, options.dialect)
     steps = [
         *package_steps(project, options.remote),
         *hook_steps(project.folder, options.remote),
         *_settings_steps(project, dialect),
     ]
-    return Plan(options, steps, draft_contracts(project, dialect.name, options.limit), dialect)
+    return SetupPlan(options, steps, draft_contracts(project, dialect.name, options.limit), dialect)
 
 
-def _settings_steps(project: Project, dialect: Dialect) -> list[Step]:
+def _settings_steps(project: Project, dialect: Dialect) -> list[SetupStep]:
     """The one thing worth recording is a dialect that later commands would not find."""
     if dialect == choose_dialect(project):
         return []
     purpose, line = f"set the dialect in {SETTINGS_FILE}", f"dialect: {dialect.name}"
     if project.folder.exists(SETTINGS_FILE):
-        return [Step(purpose, by_hand=[line])]
-    return [Step(purpose, {SETTINGS_FILE: line + "\n"})]
+        return [SetupStep(purpose, by_hand=[line])]
+    return [SetupStep(purpose, {SETTINGS_FILE: line + "\n"})]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from failloud.contract import Clause, Field, Rule
 from failloud.contract.prose import read_prose
+from failloud.core.errors import InputError
 from failloud.document import Node
 from failloud.document.node import NUMBER
-from failloud.errors import InputError
 from failloud.init.trial import trial
 
 # These describe a column and check no row, so by themselves they are no reason for a draft.

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from failloud.files import Folder
+from failloud.disk.files import Folder
 from failloud.init.insertion import with_item
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     purpose: str
     """What it does, as an order: 'add the hooks to .pre-commit-config.yaml'."""
     changes: Mapping[str, str] = field(default_factory=dict)
@@ -16,12 +16,12 @@ class Step:
     """Lines that the user must add, where init may not."""
 
 
-def add_item(folder: Folder, path: str, key: str, item: Sequence[str], what: str) -> Step:
+def add_item(folder: Folder, path: str, key: str, item: Sequence[str], what: str) -> SetupStep:
     text = folder.read_verbatim(path) if folder.exists(path) else ""
     if not (folder.root / path).resolve().is_relative_to(folder.root):
         obstacle = "it lies outside the dbt project"
     elif grown := with_item(text, key, item):
-        return Step(f"add {what} to {path}", {path: grown})
+        return SetupStep(f"add {what} to {path}", {path: grown})
     else:
         obstacle = "its list cannot grow by new lines alone"
-    return Step(f"add {what} under `{key}:` in {path} ({obstacle})", by_hand=item)
+    return SetupStep(f"add {what} under `{key}:` in {path} ({obstacle})", by_hand=item)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from failloud.core.words import count, series
 from failloud.init.draft import Draft
 from failloud.init.drafting import Drafts
-from failloud.init.plan import Plan
-from failloud.words import count, series
+from failloud.init.plan import SetupPlan
 
 _MOST_LISTED = 30
 
 
-def summarise(plan: Plan, dry_run: bool) -> Iterator[str]:
+def summarise(plan: SetupPlan, dry_run: bool) -> Iterator[str]:
     if not plan.changes:
         yield "Nothing to write."
     else:
@@ -49,7 +49,7 @@ def _contents(draft: Draft) -> str:
     return count(len(rules), "rule") + prose + mapped
 
 
-def _remarks(plan: Plan) -> Iterator[str]:
+def _remarks(plan: SetupPlan) -> Iterator[str]:
     drafts = plan.drafts
     if drafts.existing:
         yield f"Kept the contracts of {count(drafts.existing, 'relation')}."
@@ -68,7 +68,7 @@ def _remarks(plan: Plan) -> Iterator[str]:
         yield f"Read the models as {plan.dialect}."
 
 
-def _next_steps(plan: Plan, dry_run: bool) -> Iterator[list[str]]:
+def _next_steps(plan: SetupPlan, dry_run: bool) -> Iterator[list[str]]:
     if dry_run and plan.changes:
         yield ["Run this again without --dry-run."]
     for step in plan.steps:

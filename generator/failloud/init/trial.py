@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from failloud.contract import Contract
 from failloud.contract.native import read_native
+from failloud.core.errors import InputError
 from failloud.document import parse
-from failloud.errors import InputError
 from failloud.init.layout import lines
 
 

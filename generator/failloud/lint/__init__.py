@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from failloud import progress
 from failloud.contract import Contract
 from failloud.contract.findings import no_contracts, unenforced_findings
-from failloud.errors import InputError, Mistake, Place
-from failloud.files import Folder
+from failloud.core import progress
+from failloud.core.errors import InputError, Mistake, Place
+from failloud.disk.files import Folder
 from failloud.lint.stewardship import stewardship_findings
 from failloud.project import Project
 from failloud.project.binding import bind, check_overrides, read_with_overrides

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from failloud.audit.vocabulary import is_sentinel
-from failloud.diff.avro.difference import Site
+from failloud.core.errors import Place
+from failloud.diff.avro.difference import FieldSite
 from failloud.diff.avro.schema import HOLDS, NAMED, Part, Schema, branches, parse_schema, shown
-from failloud.errors import Place
 from failloud.report import Finding
 
 
 def dormant_default_findings(text: str, path: str) -> list[Finding]:
-    return list(_findings(parse_schema(Schema(text, path)), Site(Place(path)), set()))
+    return list(_findings(parse_schema(Schema(text, path)), FieldSite(Place(path)), set()))
 
 
-def _findings(type_: Part, site: Site, seen: set[str]) -> Iterator[Finding]:
+def _findings(type_: Part, site: FieldSite, seen: set[str]) -> Iterator[Finding]:
     for branch in branches(type_):
         if key := HOLDS.get(branch.type):
             yield from _findings(branch.get_prop(key), site, seen)
@@ -39,7 +39,7 @@ def _looks_real(value: object) -> bool:
     return isinstance(value, float) and value >= 0
 
 
-def _finding(part: Part, site: Site, event: str, help: str) -> Finding:
+def _finding(part: Part, site: FieldSite, event: str, help: str) -> Finding:
     default = part.get_prop("default")
     return Finding(
         "dormant-default",

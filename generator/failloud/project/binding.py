@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
-from failloud import progress
 from failloud.contract import Contract, Rule, Target, Unenforced, read_contracts
 from failloud.contract.guards import dbt_rules
 from failloud.contract.overrides import overridden
-from failloud.errors import InputError
-from failloud.files import Folder, bare_stem
+from failloud.core import progress
+from failloud.core.errors import InputError
+from failloud.core.words import did_you_mean, series
+from failloud.disk.files import Folder, bare_stem
 from failloud.project.project import Project
 from failloud.project.relation import Relation
 from failloud.project.settings import Settings
-from failloud.words import did_you_mean, series
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from failloud.core.errors import InputError
 from failloud.document import parse
-from failloud.errors import InputError
 from failloud.project.project import Project
 from failloud.project.settings import DIALECTS
 

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from failloud.errors import InputError
+from failloud.core.errors import InputError
+from failloud.core.words import series
 from failloud.project.project import PROJECT_FILE
-from failloud.words import series
 
 _NOT_THE_USERS = {"dbt_packages", "dbt_modules", "node_modules", "site-packages", "target"}
 _MAX_DEPTH = 4

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from failloud.core.errors import InputError
 from failloud.document import Node
-from failloud.errors import InputError
 from failloud.project.project import Project, stem
 from failloud.project.relation import Relation
 

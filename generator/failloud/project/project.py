@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from failloud.contract import find_contracts
+from failloud.core.errors import InputError
+from failloud.disk.files import Folder
 from failloud.document import parse
-from failloud.errors import InputError
-from failloud.files import Folder
 from failloud.project.properties import Properties
 from failloud.project.relation import Relation
 from failloud.project.settings import read_settings

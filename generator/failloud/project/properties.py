@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.files import Folder
 from failloud.project.relation import Relation
 
 # A name's first word, past any comment, anchor or tag; or `*` for an alias, which may be any name.

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from failloud.core.errors import InputError, Place
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.errors import InputError, Place
-from failloud.files import Folder
 from failloud.report import SEVERITIES, Finding
 from failloud.report.rules import RULES
 

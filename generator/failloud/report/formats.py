@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report.finding import Report, Severity
 
 _FOR_CODE_HOSTS = ("github", "sarif", "gitlab")

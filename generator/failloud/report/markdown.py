@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
+from failloud.core.words import count
 from failloud.report.finding import Finding, Report, Severity, worst_first
 from failloud.report.markup import code, code_block, prose, table_row
 from failloud.report.text import excerpt_lines, printable
-from failloud.words import count
 
 # A comment holds 65,536 characters, some of which are for whoever posts it. Sizes here are in
 # bytes, which are never fewer, however a host counts characters.

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 from failloud.report.finding import Finding, Report, anchored
 from failloud.report.json import dumps
 from failloud.report.markup import prose

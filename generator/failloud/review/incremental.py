@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from failloud import progress
 from failloud.audit.hit import finding_at
-from failloud.errors import InputError
+from failloud.core import progress
+from failloud.core.errors import InputError
+from failloud.core.words import series
 from failloud.project import Project, Relation
 from failloud.project.dependents import Dependents
 from failloud.project.model_config import ModelConfig
 from failloud.report import Finding
 from failloud.review.edits import first_edit, mention
-from failloud.review.production import POLICIES, Difference, outcome
+from failloud.review.production import POLICIES, ColumnChanges, outcome
 from failloud.review.refresh import Refresh, Refreshes
 from failloud.sql.catalog import STRUCT, Catalog
 from failloud.sql.columns import Columns
 from failloud.sql.jinja.production import Runs
 from failloud.sql.source import Source, Span
 from failloud.sql.workspace import Workspace
-from failloud.words import series
 
 _TABLE_NAME = ("database", "schema", "alias")
 _MATCHING = ("unique_key", "incremental_strategy")
@@ -99,7 +99,7 @@ def _findings(name: str, before: Catalog, after: Catalog) -> Iterator[Finding]:
     # One finding is enough for the SQL: the same refresh mends its columns and its logic.
     may_differ = old.runs != new.runs or after.may_inherit_columns(new.runs)
     columns = [version.columns() if may_differ else Columns() for version in (old, new)]
-    difference = Difference.between(*columns)
+    difference = ColumnChanges.between(*columns)
     if difference.added or difference.removed:
         yield _columns_changed(name, old, new, difference)
     elif finding := _logic_changed(name, old, new, difference.unknown):
@@ -113,7 +113,7 @@ def _findings(name: str, before: Catalog, after: Catalog) -> Iterator[Finding]:
             yield finding_at("incremental-logic-changed", span, message, "", identity=key)
 
 
-def _columns_changed(name: str, old: _Version, new: _Version, difference: Difference) -> Finding:
+def _columns_changed(name: str, old: _Version, new: _Version, difference: ColumnChanges) -> Finding:
     added, removed = list(difference.added), list(difference.removed)
     policy, is_guarded = _policy(new), new.config.is_guarded
     result = outcome(difference, policy, is_guarded)

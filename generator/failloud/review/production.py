@@ -8,7 +8,7 @@ POLICIES = ("ignore", "append_new_columns", "sync_all_columns", "fail")
 
 
 @dataclass(frozen=True)
-class Difference:
+class ColumnChanges:
     """Columns and struct members, each with the file that names it."""
 
     added: dict[str, str]
@@ -18,7 +18,7 @@ class Difference:
     """Why there may be more."""
 
     @classmethod
-    def between(cls, old: Columns, new: Columns) -> "Difference":
+    def between(cls, old: Columns, new: Columns) -> "ColumnChanges":
         added, removed = _only_in(new, old), _only_in(old, new)
         members = {*added, *removed} - {*old.named, *new.named}
         reasons = sorted({hidden.reason for hidden in old.hidden ^ new.hidden})
@@ -26,29 +26,29 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     text: str
     is_silent_loss: bool = False
 
 
-def outcome(difference: Difference, policy: str, is_guarded: bool) -> Outcome:
+def outcome(difference: ColumnChanges, policy: str, is_guarded: bool) -> RunResult:
     added, removed, members = difference.added.keys(), difference.removed.keys(), difference.members
     if policy == "fail":
-        return Outcome("dbt will fail in production")
+        return RunResult("dbt will fail in production")
     if policy == "sync_all_columns":
         effects = ["leave the old rows NULL in what is new"] if added else []
         effects += ["drop what is removed, with its data"] if removed else []
-        return Outcome(f"production will {' and '.join(effects)}")
+        return RunResult(f"production will {' and '.join(effects)}")
     lost = added if policy == "ignore" else added & members
     if is_guarded and (lost or removed):
-        return Outcome("the guard will stop production's run")
+        return RunResult("the guard will stop production's run")
     if policy == "ignore" and removed - members:
-        return Outcome("dbt will fail in production, whose table still expects what is removed")
+        return RunResult("dbt will fail in production, whose table still expects what is removed")
     if lost:
-        return Outcome("production will discard the new data, and stay green", True)
+        return RunResult("production will discard the new data, and stay green", True)
     effects = ["the old rows NULL in what is new"] if added else []
     effects += ["the new rows NULL in what is removed"] if removed else []
-    return Outcome(f"production will leave {' and '.join(effects)}")
+    return RunResult(f"production will leave {' and '.join(effects)}")
 
 
 def _only_in(ours: Columns, theirs: Columns) -> dict[str, str]:

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from failloud import progress
 from failloud.audit import closed_bindings
 from failloud.audit.auditor import Auditor
 from failloud.audit.baseline import BASELINE_FILE, Baseline
 from failloud.audit.run import findings_of
 from failloud.audit.selection import Selection
-from failloud.branch import Branch
+from failloud.core import progress
+from failloud.core.errors import InputError
+from failloud.core.words import count
 from failloud.diff.affected import Readers
 from failloud.diff.revisions import on_branch
 from failloud.diff.verdict import verdicts
-from failloud.errors import InputError
+from failloud.disk.branch import Branch
 from failloud.generate import plan_tests
 from failloud.lint import lint_contracts
 from failloud.project import Bindings, Project
@@ -25,7 +26,6 @@ from failloud.report import Finding, Report
 from failloud.review.incremental import incremental_findings
 from failloud.review.scope import models_in_scope
 from failloud.review.tally import Tally
-from failloud.words import count
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from failloud.audit.baseline import BASELINE_FILE
-from failloud.branch import Branch
-from failloud.errors import InputError
+from failloud.core.errors import InputError
+from failloud.disk.branch import Branch
 from failloud.project import Project, Relation
 from failloud.project.binding import bind, read_with_overrides
 from failloud.project.dependents import Dependents

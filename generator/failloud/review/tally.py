@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from failloud.audit.judgements import with_new_values
+from failloud.core.words import quoted
 from failloud.report import SEVERITIES, Finding
 from failloud.report.finding import fingerprinted
-from failloud.words import quoted
 
 
 @dataclass

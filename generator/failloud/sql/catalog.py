@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.project import Relation
 from failloud.sql.columns import Columns, Named, Resolver
 from failloud.sql.jinja.production import ProductionRenderer, Runs

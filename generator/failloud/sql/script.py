@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
 from failloud.sql.jinja import Rendered
 from failloud.sql.jinja.unknown import UNKNOWN

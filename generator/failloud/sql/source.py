@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from failloud.errors import Place
+from failloud.core.errors import Place
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from failloud.errors import InputError
+from failloud.core.errors import InputError
 from failloud.project import Project, Relation
 from failloud.sql.jinja import Renderer
 from failloud.sql.mapping import Mapping

@@ -16,8 +16,8 @@ from typing import Any
 import click
 import yaml
 
-from failloud import progress
-from failloud.errors import InputError
+from failloud.core import progress
+from failloud.core.errors import InputError
 
 _PACKAGE_FORMAT = 2
 _PART_LENGTH = 30_000

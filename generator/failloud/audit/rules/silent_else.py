@@ -4,8 +4,8 @@ from failloud.audit import shapes
 from failloud.audit.hit import Hit, finding_at
 from failloud.audit.shapes import Shape
 from failloud.audit.site import Site
+from failloud.core.words import count, quoted
 from failloud.report import Severity
-from failloud.words import count, quoted
 
 RULE = "silent-else"
 

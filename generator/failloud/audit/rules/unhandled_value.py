@@ -4,7 +4,7 @@ from failloud.audit import vocabulary
 from failloud.audit.hit import Hit, finding_at
 from failloud.audit.shapes import leaks_null
 from failloud.audit.site import Site
-from failloud.words import quoted
+from failloud.core.words import quoted
 
 RULE = "unhandled-value"
 

@@ -8,9 +8,9 @@ from failloud.audit.hit import Hit, finding_at
 from failloud.audit.shapes import is_partial_on_purpose
 from failloud.audit.site import Site
 from failloud.contract import Value
+from failloud.core.words import closest, quoted
 from failloud.sql.condition import Test
 from failloud.sql.mapping import Arm
-from failloud.words import closest, quoted
 
 RULE = "unknown-value"
 

@@ -23,9 +23,9 @@ from failloud.contract.formats.clauses import (
 from failloud.contract.formats.tables import Table
 from failloud.contract.model import Clause, Contract, Field, Owner
 from failloud.contract.types import family_of
+from failloud.core.words import did_you_mean
+from failloud.disk.files import bare_stem
 from failloud.document import Node
-from failloud.files import bare_stem
-from failloud.words import did_you_mean
 
 _PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "bytes", "string")
 _RECORDS = ("record", "error")

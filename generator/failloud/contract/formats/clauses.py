@@ -7,8 +7,8 @@ from typing import Any
 
 from failloud.contract.model import Clause, Field, Rule, Unenforced
 from failloud.contract.prose import read_contract_prose
+from failloud.core.errors import InputError
 from failloud.document import Node
-from failloud.errors import InputError
 
 Clauses = Iterator[Rule | Unenforced]
 

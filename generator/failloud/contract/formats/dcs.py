@@ -34,8 +34,8 @@ from failloud.contract.formats.tables import (
     share,
 )
 from failloud.contract.model import Clause, Contract, Field, Owner, Rule
+from failloud.disk.files import Folder, bare_stem
 from failloud.document import Node
-from failloud.files import Folder, bare_stem
 
 _VERSIONS = re.compile(r"(0\.9|1\.[0-2])(\.\d+)?")
 _SHARED_KEYS = "description title examples tags links config quality"

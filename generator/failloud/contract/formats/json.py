@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
+from failloud.core.errors import InputError, Place
 from failloud.document import Node
 from failloud.document.parser import MAX_DEPTH, MAX_VALUES
-from failloud.errors import InputError, Place
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[][{}\n]|[^][{}\s,:"]+')
 _Tokens = Iterator[tuple[str, int]]

@@ -36,8 +36,8 @@ from failloud.contract.formats.tables import (
 from failloud.contract.model import Clause, Consumer, Contract, Enforcement, Field, Owner, Rule
 from failloud.contract.statements import CONTRACT_STATEMENTS, FIELD_STATEMENTS
 from failloud.contract.types import family_of
+from failloud.disk.files import bare_stem
 from failloud.document import Node
-from failloud.files import bare_stem
 
 _VERSIONS = re.compile(r"v?3\.[0-2](\.\d+)?")
 _SHARED_KEYS = "id name description tags authoritativeDefinitions customProperties context"

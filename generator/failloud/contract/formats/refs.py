@@ -6,10 +6,10 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from failloud.contract.formats.clauses import keyed, word
+from failloud.core.words import did_you_mean
+from failloud.disk.files import Folder
 from failloud.document import Node, parse
 from failloud.document.parser import MAX_DEPTH, MAX_VALUES
-from failloud.files import Folder
-from failloud.words import did_you_mean
 
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
 MEMBER_KEYS = ("items", "keys", "values")

@@ -9,8 +9,8 @@ from typing import Any
 from failloud.contract.assembly import assemble
 from failloud.contract.formats.clauses import Unusable
 from failloud.contract.model import Clause, Contract, Field, Rule, Target, Unenforced
+from failloud.core.errors import InputError
 from failloud.document import Node
-from failloud.errors import InputError
 
 NOT_ABOUT_ROWS = "it is a promise about the service, which rows cannot show"
 

@@ -13,7 +13,7 @@ Statement = tuple[str, dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class NoRule:
     """Why a sentence that a reader recognises gives no rule."""
 
     reason: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from failloud.contract.prose.entries import Entries, find_entries
-from failloud.contract.prose.grammar import CONDITION, HEDGE, Doubt, pattern, words
+from failloud.contract.prose.grammar import CONDITION, HEDGE, NoRule, pattern, words
 from failloud.contract.prose.items import QUOTED, Run, read_run
 
 _COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|\d{1,2})"
@@ -73,7 +73,7 @@ _GROUP = pattern(r"(?:either | or )[\w -]{1,40} \(")
 _VAGUE = words("blank empty missing more another similar something anything maybe")
 _MAX_ATTEMPTS = 8
 
-_EXAMPLES = Doubt("it gives examples, and not every value", is_remark=True)
+_EXAMPLES = NoRule("it gives examples, and not every value", is_remark=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,18 +83,18 @@ class Listing:
     """The sentence says that these are the values, where others only imply it."""
 
 
-def read_list(sentence: str) -> Listing | Doubt | None:
+def read_list(sentence: str) -> Listing | NoRule | None:
     entries = find_entries(sentence)
     if entries and (reading := _from_entries(sentence, entries)):
         return reading
     if grouped := _from_groups(sentence):
         return grouped
-    doubt = None
+    why = None
     for reading in _inline_readings(sentence):
         if isinstance(reading, Listing):
             return reading
-        doubt = doubt or reading
-    return doubt
+        why = why or reading
+    return why
 
 
 def is_open_ended(prose: str) -> bool:
@@ -111,7 +111,7 @@ def _spelled(value: str) -> str:
     return value if value.isidentifier() or value.isdigit() else f"`{value}`"
 
 
-def _from_entries(sentence: str, entries: Entries) -> Listing | Doubt | None:
+def _from_entries(sentence: str, entries: Entries) -> Listing | NoRule | None:
     before = sentence[: entries.start]
     cue = _ANNOUNCED.search(before, max(len(before) - 120, 0))
     if HEDGE.search(before):
@@ -128,7 +128,7 @@ def _from_entries(sentence: str, entries: Entries) -> Listing | Doubt | None:
     if not cue and _is_scale(entries.values):
         return None
     if not entries.is_whole or len(entries.values) < 2:
-        return Doubt("some entries of its list name no single value", rewording(entries.values))
+        return NoRule("some entries of its list name no single value", rewording(entries.values))
     return Listing(entries.values, is_announced=bool(cue))
 
 
@@ -162,7 +162,7 @@ def _is_group(run: Run, sentence: str) -> bool:
     return has_codes and sentence.startswith(")", run.end) and _is_plain(run)
 
 
-def _inline_readings(sentence: str) -> Iterator[Listing | Doubt | None]:
+def _inline_readings(sentence: str) -> Iterator[Listing | NoRule | None]:
     """One reading for each place where a list could start, the surest first."""
     for cue in islice(_ANNOUNCED.finditer(sentence), _MAX_ATTEMPTS):
         yield _announced(sentence, cue.start(), cue.end())
@@ -186,7 +186,7 @@ def _inline_readings(sentence: str) -> Iterator[Listing | Doubt | None]:
                 yield Listing(run.values, is_announced=False) if _ends_cleanly(run, after) else None
 
 
-def _announced(sentence: str, cue: int, start: int) -> Listing | Doubt | None:
+def _announced(sentence: str, cue: int, start: int) -> Listing | NoRule | None:
     is_bracketed = sentence.startswith(("(", "[", "{"), start)
     run = read_run(sentence, start + 1 if is_bracketed else start)
     before, after = sentence[:cue], sentence[run.end :]
@@ -195,12 +195,14 @@ def _announced(sentence: str, cue: int, start: int) -> Listing | Doubt | None:
     if _is_aside(before) or (len(run.items) < 2 and not _LISTS_SOMETHING.match(sentence, cue)):
         return None
     if _has_condition(before):
-        return Doubt("its list holds only under a condition; give the rule a `where`")
+        return NoRule("its list holds only under a condition; give the rule a `where`")
     has_phrases = sum(item.is_phrase for item in run.items) * 2 >= len(run.items)
     is_clear = not has_phrases or "|" in run.separators
     if len(run.values) > 1 and is_clear and _is_plain(run) and _ends_cleanly(run, after):
         return Listing(run.values, is_announced=True)
-    return Doubt("it looks like a closed list, but its values are not clear", rewording(run.values))
+    return NoRule(
+        "it looks like a closed list, but its values are not clear", rewording(run.values)
+    )
 
 
 def _is_aside(before: str) -> bool:

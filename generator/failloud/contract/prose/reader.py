@@ -7,7 +7,7 @@ from failloud.contract.constraints import typed_values
 from failloud.contract.model import Clause, Field, Rule, Unenforced
 from failloud.contract.prose.bounds import has_exception, read_bounds, read_required
 from failloud.contract.prose.entries import find_entries
-from failloud.contract.prose.grammar import Doubt, Statement, pattern, words
+from failloud.contract.prose.grammar import NoRule, Statement, pattern, words
 from failloud.contract.prose.lists import Listing, is_open_ended, read_list, rewording
 from failloud.contract.prose.policy import read_policy
 from failloud.contract.prose.sentences import sentences
@@ -19,13 +19,13 @@ from failloud.contract.prose.transitions import (
     read_transitions,
 )
 from failloud.contract.prose.units import read_unit
+from failloud.core.errors import InputError
 from failloud.document import Node
-from failloud.errors import InputError
 
 _MAX_SENTENCES = 20  # that a bound is held against, so that time stays in step with length
 _TOKEN = pattern(r"[a-z]+|[^a-z\s.']")
 
-_Reading = list[Statement] | Doubt
+_Reading = list[Statement] | NoRule
 
 # A reader is tried only on a sentence that has one of its cues, since patterns are slow.
 _LIST_CUES = words("| , ; = : or and - * enum values")
@@ -47,13 +47,13 @@ _READERS: tuple[tuple[Callable[[str], _Reading], frozenset[str]], ...] = (
 )
 _PROMISES = words("must never always cannot shall guaranteed guarantees required requires unique")
 
-_REMARK = Doubt("it describes, and promises nothing to test", is_remark=True)
-_UNREAD = Doubt("it seems to promise something, in words that failloud cannot read")
-_PART_OF_MOVES = Doubt(
+_REMARK = NoRule("it describes, and promises nothing to test", is_remark=True)
+_UNREAD = NoRule("it seems to promise something, in words that failloud cannot read")
+_PART_OF_MOVES = NoRule(
     "another sentence on its transitions could not be read, and may be an exception"
 )
-_EXCEPTION = Doubt("another sentence gives a meaning to a value beyond this bound")
-_UNIQUE = Doubt("uniqueness is never taken from prose; if it holds, say `unique: true`")
+_EXCEPTION = NoRule("another sentence gives a meaning to a value beyond this bound")
+_UNIQUE = NoRule("uniqueness is never taken from prose; if it holds, say `unique: true`")
 _UNIQUE_NAME = replace(_UNIQUE, is_remark=True)
 _SAYS_UNIQUE = pattern(r"\b(?:be|is|are|always) unique\b|^unique(?:$| (?:per|across|within)\b)")
 
@@ -69,7 +69,7 @@ def read_prose(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
         readings = _readings(clause, signs, listing, node, field)
         readings = [_checked_bounds(reading, field, clauses) for reading in readings]
         statements = [said for reading in readings if isinstance(reading, list) for said in reading]
-        doubts = [reading for reading in readings if isinstance(reading, Doubt)]
+        reasons = [reading for reading in readings if isinstance(reading, NoRule)]
         for kind, arguments in statements:
             rule = Rule(kind, (field.name,), arguments, clause, field.enforcement)
             if kind == "transitions":
@@ -77,13 +77,13 @@ def read_prose(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
             else:
                 yield rule
         is_exception = moves and not statements and qualifies_transitions(clause.sentence)
-        if is_exception or UNCLEAR in doubts:
+        if is_exception or UNCLEAR in reasons:
             are_moves_clear = False
         if not statements:
-            yield _unenforced(clause, doubts[0] if doubts else _unread(clause, signs), field.name)
-        elif doubts and doubts[0].rewording:
+            yield _unenforced(clause, reasons[0] if reasons else _unread(clause, signs), field.name)
+        elif reasons and reasons[0].rewording:
             # A rule from one half of a sentence must not hide a list that was lost in the other.
-            yield _unenforced(clause, doubts[0], field.name)
+            yield _unenforced(clause, reasons[0], field.name)
     if not are_moves_clear:
         yield from (_unenforced(move.clause, _PART_OF_MOVES, field.name) for move in moves)
     elif moves:
@@ -101,7 +101,7 @@ def read_contract_prose(node: Node) -> Iterator[Rule | Unenforced]:
 
 
 def _readings(
-    clause: Clause, tokens: set[str], listing: Listing | Doubt | None, node: Node, field: Field
+    clause: Clause, tokens: set[str], listing: Listing | NoRule | None, node: Node, field: Field
 ) -> list[_Reading]:
     """What each part of the grammar makes of one sentence."""
     readings = [_one_of(listing, node, field)] if listing else []
@@ -118,7 +118,7 @@ def _as_one_rule(moves: list[Rule]) -> Rule:
     return replace(moves[0], arguments=arguments, clause=clause)
 
 
-def _listings(clauses: list[Clause], tokens: list[set[str]]) -> list[Listing | Doubt | None]:
+def _listings(clauses: list[Clause], tokens: list[set[str]]) -> list[Listing | NoRule | None]:
     """The list in each sentence, judged in the light of the other sentences."""
     found = [
         None if _LIST_CUES.isdisjoint(signs) else read_list(_body(clause))
@@ -130,7 +130,7 @@ def _listings(clauses: list[Clause], tokens: list[set[str]]) -> list[Listing | D
     if any(_opens_list(clause) for clause in clauses):
         reason = "the description allows for values beyond its list"
         return [
-            Doubt(reason, rewording(each.values), is_remark=True)
+            NoRule(reason, rewording(each.values), is_remark=True)
             if isinstance(each, Listing)
             else each
             for each in found
@@ -147,10 +147,10 @@ def _opens_list(clause: Clause) -> bool:
     return is_open_ended(clause.sentence) and not read_policy(clause.sentence)
 
 
-def _one_of(listing: Listing | Doubt, node: Node, field: Field) -> _Reading:
-    if isinstance(listing, Doubt):
+def _one_of(listing: Listing | NoRule, node: Node, field: Field) -> _Reading:
+    if isinstance(listing, NoRule):
         return listing
-    misfit = Doubt(
+    misfit = NoRule(
         f"its values do not fit the type {field.type}", is_remark=not listing.is_announced
     )
     if field.family not in (None, "string", "integer", "decimal", "boolean"):
@@ -163,23 +163,23 @@ def _one_of(listing: Listing | Doubt, node: Node, field: Field) -> _Reading:
 
 
 def _checked_bounds(reading: _Reading, field: Field, clauses: list[Clause]) -> _Reading:
-    if isinstance(reading, Doubt) or not reading or reading[0][0] not in ("min", "max"):
+    if isinstance(reading, NoRule) or not reading or reading[0][0] not in ("min", "max"):
         return reading
     if field.family not in (None, "integer", "decimal"):
-        return Doubt(f"it bounds a number, but the type is {field.type}")
+        return NoRule(f"it bounds a number, but the type is {field.type}")
     nearby = clauses[:_MAX_SENTENCES]
     return _EXCEPTION if any(has_exception(reading, each.sentence) for each in nearby) else reading
 
 
-def _unread(clause: Clause, tokens: set[str]) -> Doubt:
+def _unread(clause: Clause, tokens: set[str]) -> NoRule:
     promises = _PROMISES & tokens
     if promises == {"unique"}:
         return _UNIQUE if _SAYS_UNIQUE.search(_body(clause)) else _UNIQUE_NAME
     return _UNREAD if promises else _REMARK
 
 
-def _unenforced(clause: Clause, doubt: Doubt, field: str = "") -> Unenforced:
-    return Unenforced(clause, doubt.reason, field, doubt.is_remark, doubt.rewording)
+def _unenforced(clause: Clause, why: NoRule, field: str = "") -> Unenforced:
+    return Unenforced(clause, why.reason, field, why.is_remark, why.rewording)
 
 
 def _tokens(clause: Clause) -> set[str]:

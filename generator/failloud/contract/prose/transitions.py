@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from failloud.contract.prose.grammar import HEDGE, Doubt, Statement, pattern
+from failloud.contract.prose.grammar import HEDGE, NoRule, Statement, pattern
 
 _STATE = r"['\"`]?\w[\w-]{0,60}(?<!-)['\"`]?"
 _STATES = rf"{_STATE}(?:(?:,? or |,? and |, | ?\| ?){_STATE}){{0,50}}"
@@ -39,10 +39,10 @@ _TERMINAL = pattern(
 _EXCEPTION = pattern(r"(?:except|but|however|unless|the (?:one |only )?exception)")
 _CHAIN = pattern(rf"{_CHOICES}(?:{_ARROW}{_CHOICES}){{1,100}}")
 
-UNCLEAR = Doubt('its transitions are not clear; write them like "a -> b -> c. c is terminal."')
+UNCLEAR = NoRule('its transitions are not clear; write them like "a -> b -> c. c is terminal."')
 
 
-def read_transitions(sentence: str) -> list[Statement] | Doubt:
+def read_transitions(sentence: str) -> list[Statement] | NoRule:
     """All of the sentence must be understood: an exception that is missed fails good rows."""
     if not _TOPIC.search(sentence) or HEDGE.search(sentence):
         return []

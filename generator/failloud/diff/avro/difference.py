@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from failloud.core.errors import Place
 from failloud.diff.avro.schema import Part, can_read, node_of
 from failloud.diff.change import Direction
 from failloud.document import Node
-from failloud.errors import Place
 
 
 @dataclass(frozen=True)
-class Site:
+class FieldSite:
     """A field at some depth, and its line in the new schema."""
 
     place: Place
@@ -21,14 +21,14 @@ class Site:
     def __str__(self) -> str:
         return ".".join(self.names) or "the schema"
 
-    def inside(self, name: str) -> "Site":
+    def inside(self, name: str) -> "FieldSite":
         return replace(self, names=(*self.names, name))
 
-    def at(self, node: Node | None) -> "Site":
+    def at(self, node: Node | None) -> "FieldSite":
         is_in_file = node and node.path == self.place.path  # a referenced type is not
         return replace(self, place=node.place) if node and is_in_file else self
 
-    def of(self, part: Part, key: str = "") -> "Site":
+    def of(self, part: Part, key: str = "") -> "FieldSite":
         node = node_of(part)
         return self.at(node and (node.get(key) or node))
 
@@ -36,7 +36,7 @@ class Site:
 @dataclass(frozen=True)
 class Difference:
     rule: str
-    site: Site
+    site: FieldSite
     what: str
     fails: tuple[Direction, ...] = ()
     """`backward`: new readers fail on old data. `forward`: old readers fail on new data."""

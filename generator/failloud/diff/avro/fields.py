@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from failloud.diff.avro.difference import Difference, Site, directions
+from failloud.core.words import closest
+from failloud.diff.avro.difference import Difference, FieldSite, directions
 from failloud.diff.avro.schema import Part, aliases, shown, spelt
-from failloud.words import closest
 
 
 def paired_fields(old: Part, new: Part) -> list[tuple[Part, Part]]:
@@ -32,7 +32,7 @@ def paired_fields(old: Part, new: Part) -> list[tuple[Part, Part]]:
     return pairs
 
 
-def removed(old: Part, site: Site) -> Difference:
+def removed(old: Part, site: FieldSite) -> Difference:
     if not old.has_default:
         help = "keep the field until nothing reads it"
         what = f"{site} is removed"
@@ -47,7 +47,7 @@ def removed(old: Part, site: Site) -> Difference:
     )
 
 
-def added(new: Part, site: Site) -> Difference:
+def added(new: Part, site: FieldSite) -> Difference:
     if new.has_default:
         notes = (_filled("new", new, "old rows"),)
         return Difference("field-added", site, f"{site} is added", notes=notes)
@@ -56,7 +56,7 @@ def added(new: Part, site: Site) -> Difference:
     return Difference("required-field-added", site, what, ("backward",), help=help)
 
 
-def field_differences(old: Part, new: Part, site: Site) -> Iterator[Difference]:
+def field_differences(old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
     if old.name != new.name:
         yield _renamed(old, new, site)
     elif set(aliases(old)) != set(aliases(new)):
@@ -68,7 +68,7 @@ def field_differences(old: Part, new: Part, site: Site) -> Iterator[Difference]:
 
 
 def default_differences(
-    old: list[object], new: list[object], site: Site, rows: str
+    old: list[object], new: list[object], site: FieldSite, rows: str
 ) -> Iterator[Difference]:
     """Each side is a list of its default, or empty: null is a default too."""
     if old == new or repr(old) == repr(new):  # NaN is not equal to itself
@@ -89,7 +89,7 @@ def default_differences(
         yield Difference("default-removed", site, f"{site} loses the default {shown(old[0])}")
 
 
-def _renamed(old: Part, new: Part, site: Site) -> Difference:
+def _renamed(old: Part, new: Part, site: FieldSite) -> Difference:
     # Only the reader's aliases count, so one in the new schema does nothing for old readers.
     new_finds_it, old_finds_it = old.name in aliases(new), new.name in aliases(old)
     seen = []

@@ -11,8 +11,8 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from failloud.errors import InputError
-from failloud.files import MAX_FILE_BYTES
+from failloud.core.errors import InputError
+from failloud.disk.files import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 10.0
 USER = "FAILLOUD_REGISTRY_USER"

@@ -5,9 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from failloud.contract.statements import COMPATIBILITIES
+from failloud.core.errors import InputError
 from failloud.diff.avro.http import Client
 from failloud.diff.avro.schema import Schema
-from failloud.errors import InputError
 
 MAX_SCHEMAS = 1_000
 

@@ -12,8 +12,8 @@ from avro.errors import AvroException
 from avro.schema import make_avsc_object
 
 from failloud.contract.formats.json import parse_json
+from failloud.core.words import did_you_mean
 from failloud.document import Node
-from failloud.words import did_you_mean
 
 # The library's types and fields, whose attributes depend on their `type`.
 Part: TypeAlias = Any

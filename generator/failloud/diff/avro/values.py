@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from failloud.diff.avro.difference import Difference, Site, directions
+from failloud.core.words import quoted
+from failloud.diff.avro.difference import Difference, FieldSite, directions
 from failloud.diff.avro.fields import default_differences
 from failloud.diff.avro.schema import Part, logical, node_of, spelt
 from failloud.diff.change import Direction
-from failloud.words import quoted
 
 _TIME = re.compile(r"(.+)-(millis|micros|nanos)")
 _DIGITS = {"millis": 3, "micros": 6, "nanos": 9}
 _ROUNDS_ABOVE = {("int", "float"): 2**24, ("long", "float"): 2**24, ("long", "double"): 2**53}
 
 
-def enum_differences(old: Part, new: Part, site: Site) -> Iterator[Difference]:
+def enum_differences(old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
     before, after = set(old.symbols), set(new.symbols)
     was, now = old.get_prop("default"), new.get_prop("default")
     if gained := [symbol for symbol in new.symbols if symbol not in before]:
@@ -48,7 +48,7 @@ def enum_differences(old: Part, new: Part, site: Site) -> Iterator[Difference]:
     )
 
 
-def retyped(old: Part, new: Part, site: Site, fails: tuple[Direction, ...]) -> Difference:
+def retyped(old: Part, new: Part, site: FieldSite, fails: tuple[Direction, ...]) -> Difference:
     change = Difference(
         "type-changed",
         site,

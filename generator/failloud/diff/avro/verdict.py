@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from failloud.contract.model import Clause, Field
-from failloud.diff.avro.difference import Difference, Site, directions, failures
+from failloud.core.errors import InputError, Place
+from failloud.core.words import series
+from failloud.diff.avro.difference import Difference, FieldSite, directions, failures
 from failloud.diff.avro.schema import Schema, parse_schema
 from failloud.diff.avro.walk import Walk
 from failloud.diff.change import Change, Direction, Kind
 from failloud.diff.wording import rewording
-from failloud.errors import InputError, Place
-from failloud.words import series
 
 DEFAULT_MODE = "backward"
 _FAILURES: dict[Direction, str] = {
@@ -57,7 +57,7 @@ def avro_changes(history: Sequence[Schema], new: Schema, mode: str | None) -> li
     changes: dict[tuple[object, ...], Change] = {}
     for comparison in reversed(comparisons):
         is_latest = comparison is comparisons[-1]
-        for difference in _differences(comparison, Site(Place(new.path))):
+        for difference in _differences(comparison, FieldSite(Place(new.path))):
             change = _judged(difference, comparison, rules, approves)
             key = (difference.rule, difference.site, difference.what)
             # The newest version that refuses a change speaks for the older ones.
@@ -77,7 +77,7 @@ def avro_changes(history: Sequence[Schema], new: Schema, mode: str | None) -> li
     return sorted([*changes.values(), *reworded], key=lambda change: change.place)
 
 
-def _reworded(before: str, after: str, site: Site) -> Iterator[Change]:
+def _reworded(before: str, after: str, site: FieldSite) -> Iterator[Change]:
     old = Field(str(site), Clause(site.place, "doc"), description=before)
     for change in rewording(old, replace(old, description=after)):
         yield replace(change, column=site.names[0])
@@ -89,11 +89,13 @@ def _compare(history: Sequence[Schema], new: Schema, mode: _Mode) -> list[_Compa
     for schema in history:
         was = parse_schema(schema)
         refused = tuple(each for each in failures(was, now) if each in mode.checks)
-        comparisons.append(_Comparison(schema.path, Walk(was, now, Site(Place(new.path))), refused))
+        comparisons.append(
+            _Comparison(schema.path, Walk(was, now, FieldSite(Place(new.path))), refused)
+        )
     return comparisons
 
 
-def _differences(comparison: _Comparison, root: Site) -> Iterator[Difference]:
+def _differences(comparison: _Comparison, root: FieldSite) -> Iterator[Difference]:
     found = comparison.walk.differences
     yield from found
     # The library has the last word, also where the walk paired the types in another way.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from failloud.diff.avro import fields
-from failloud.diff.avro.difference import Difference, Site, directions, failures
+from failloud.diff.avro.difference import Difference, FieldSite, directions, failures
 from failloud.diff.avro.schema import HOLDS, NAMED, Part, aliases, branches, can_read, spelt
 from failloud.diff.avro.values import enum_differences, retyped
 
@@ -18,17 +18,17 @@ _SIGNS: tuple[Callable[[Part, Part], bool], ...] = (
 class Walk:
     """Visits each named type once, however often it is used or recurs."""
 
-    def __init__(self, old: Part, new: Part, site: Site) -> None:
+    def __init__(self, old: Part, new: Part, site: FieldSite) -> None:
         self._found_in: dict[tuple[str, str], set[int]] = {}
         self._met: list[int] = []
-        self.docs: list[tuple[str, str, Site]] = []
+        self.docs: list[tuple[str, str, FieldSite]] = []
         """The old and new text of each `doc` below the top level that changed."""
         self.differences: list[Difference] = []
         for difference in self._types(old, new, site):
             self._met.append(len(self.differences))
             self.differences.append(difference)
 
-    def _types(self, old: Part, new: Part, site: Site) -> Iterator[Difference]:
+    def _types(self, old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
         pairs, lost, gained = _paired_branches(old, new)
         for was, now in pairs:
             if was.type != now.type:
@@ -45,7 +45,7 @@ class Walk:
         for branch in gained:
             yield _gained_branch(branch, old, site)
 
-    def _named(self, old: Part, new: Part, site: Site) -> Iterator[Difference]:
+    def _named(self, old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
         key = (old.fullname, new.fullname)
         if key in self._found_in:
             for index in self._found_in[key]:
@@ -57,7 +57,7 @@ class Walk:
         yield from self._definition(old, new, site)
         self._found_in[key] = set(self._met[start:])
 
-    def _definition(self, old: Part, new: Part, site: Site) -> Iterator[Difference]:
+    def _definition(self, old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
         if old.fullname != new.fullname:
             yield _renamed_type(old, new, site.of(new, "name"))
         elif set(aliases(old)) != set(aliases(new)):
@@ -71,7 +71,7 @@ class Walk:
         elif spelt(old) != spelt(new):
             yield retyped(old, new, site, failures(old, new) if old.size != new.size else ())
 
-    def _record(self, old: Part, new: Part, site: Site) -> Iterator[Difference]:
+    def _record(self, old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
         pairs = fields.paired_fields(old, new)
         kept, matched = {was.name for was, _ in pairs}, {now.name for _, now in pairs}
         for field in old.fields:
@@ -91,7 +91,7 @@ class Walk:
         if before != after:
             yield Difference("schema-rearranged", site, f"the fields of {site} are reordered")
 
-    def _compare_docs(self, old: Part, new: Part, site: Site) -> None:
+    def _compare_docs(self, old: Part, new: Part, site: FieldSite) -> None:
         was, now = (" ".join(_doc(each).split()) for each in (old, new))
         if was != now:
             self.docs.append((was, now, site.of(new, "doc")))
@@ -118,7 +118,7 @@ def _paired_branches(
     return pairs, list(lost.values()), list(gained.values())
 
 
-def _lost_branch(branch: Part, new: Part, site: Site) -> Difference:
+def _lost_branch(branch: Part, new: Part, site: FieldSite) -> Difference:
     rule = "made-required" if branch.type == "null" else "type-changed"
     return Difference(
         rule,
@@ -129,7 +129,7 @@ def _lost_branch(branch: Part, new: Part, site: Site) -> Difference:
     )
 
 
-def _gained_branch(branch: Part, old: Part, site: Site) -> Difference:
+def _gained_branch(branch: Part, old: Part, site: FieldSite) -> Difference:
     is_null = branch.type == "null"
     return Difference(
         "guarantee-dropped" if is_null else "type-widened",
@@ -145,7 +145,7 @@ def _is_alias(reader: Part, writer: Part) -> bool:
     return writer.fullname in aliases(reader)
 
 
-def _renamed_type(old: Part, new: Part, site: Site) -> Difference:
+def _renamed_type(old: Part, new: Part, site: FieldSite) -> Difference:
     differs = old.name != new.name  # resolution passes over namespaces
     return Difference(
         "type-renamed",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.project import Project
 from failloud.sql.jinja.context import dbt_context, namespace
 from failloud.sql.jinja.marks import MARK

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Template, TemplateError, TemplateSyntaxError
 from jinja2.runtime import Macro
 
-from failloud.errors import InputError, Place
+from failloud.core.errors import InputError, Place
 from failloud.project import Project
 from failloud.sql.jinja.branches import Instrument, Route
 from failloud.sql.jinja.context import dbt_context

@@ -1,0 +1,1 @@
+"""What every other package uses: errors, wording, progress and the clock."""

@@ -1,0 +1,1 @@
+"""What earlier deliveries looked like, and a new one set against them."""

@@ -1,0 +1,218 @@
+"""What a file's columns look like: a sample to judge it by, and a summary to remember."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from failloud.contract import Contract, Rule
+from failloud.contract.guards import is_number
+from failloud.gate.reading.columns import TypedColumn
+from failloud.gate.reading.engine import literal
+from failloud.gate.rows.checks import in_scope
+
+SAMPLE_SIZE = 20_000
+RANKS = tuple(n / 20 for n in range(1, 20))
+GUARD_KINDS = ("drift", "unit", "default")
+NULL_LABEL = "NULL"
+_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Stored in the gate's state, so a field here keeps its name and its meaning."""
+
+    rows: int
+    nulls: int | None = None
+    total: float | None = None
+    """With `nulls`, None for a column that no guard watched."""
+    numbers: int = 0
+    """How many values `quantiles`, `centre` and `tails` come from."""
+    quantiles: Sequence[float] = ()
+    """At each of RANKS."""
+    centre: float | None = None
+    """The mean logarithm of the values' sizes."""
+    tails: Sequence[float] = (0, 0)
+    """The shares of values a factor of 5 below and above the centre."""
+    defaults: int | None = None
+    shares: Mapping[str, float] | None = None
+    """Of the commonest labels, in a sample."""
+    deviation: float | None = None
+    """The standard deviation of the logarithms. Format 1 lacks it, and the three counts below."""
+    finite: int | None = None
+    zeros: int | None = None
+    negatives: int | None = None
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One column of the file at hand, within one `where`."""
+
+    rows: int
+    nulls: int | None = None
+    total: float | None = None
+    numbers: Sequence[float] = ()
+    """A sample, in order."""
+    defaults: int | None = None
+    labels: Sequence[str] | None = None
+    finite: int | None = None
+    zeros: int | None = None
+    negatives: int | None = None
+
+    def quantile(self, rank: float) -> float:
+        return quantile(self.numbers, rank)
+
+    def below(self, number: float) -> int:
+        return bisect_left(self.numbers, number)
+
+    def above(self, number: float) -> int:
+        return len(self.numbers) - bisect_right(self.numbers, number)
+
+    @cached_property
+    def sizes(self) -> list[float]:
+        return [math.log(abs(number)) for number in self.numbers if number]
+
+    @cached_property
+    def summary(self) -> Summary:
+        centre = fmean(self.sizes) if self.sizes else None
+        variance = (
+            fmean((size - centre) ** 2 for size in self.sizes) if centre is not None else None
+        )
+        labels = self.labels
+        return Summary(
+            self.rows,
+            self.nulls,
+            self.total,
+            len(self.numbers),
+            [self.quantile(rank) for rank in RANKS if self.numbers],
+            centre,
+            [len(self.beyond(centre or 0, sign, 5)) / (len(self.sizes) or 1) for sign in (-1, 1)],
+            self.defaults,
+            None
+            if labels is None
+            else {label: n / len(labels) for label, n in Counter(labels).most_common(_CATEGORIES)},
+            None if variance is None else math.sqrt(variance),
+            self.finite,
+            self.zeros,
+            self.negatives,
+        )
+
+    def beyond(self, centre: float, sign: int, factor: float) -> list[float]:
+        """How far from the centre each value lies that is at least `factor` to one side of it."""
+        least = math.log(factor)
+        return [gap for size in self.sizes if (gap := sign * (size - centre)) >= least]
+
+
+def quantile(ordered: Sequence[float], rank: float) -> float:
+    index, part = divmod(rank * (len(ordered) - 1), 1)
+    low, high = (ordered[min(int(index) + n, len(ordered) - 1)] for n in (0, 1))
+    return low + (high - low) * part
+
+
+def subject_of(rule: Rule) -> str:
+    """The key of the rule's column in a profile."""
+    name, where = "".join(rule.fields), rule.enforcement.where
+    return f"{name} where {where}" if where else name
+
+
+def has_written_limits(rule: Rule) -> bool:
+    """Such a drift means what it says, in place of the default judgement."""
+    return rule.kind == "drift" and not rule.arguments.keys().isdisjoint(
+        ("metric", "warn", "error")
+    )
+
+
+def metrics_of(rule: Rule, contract: Contract) -> Sequence[str]:
+    if "metric" in rule.arguments:
+        return tuple(rule.arguments["metric"])
+    if not rule.fields:
+        return ("count",)
+    return ("median", "p5", "p95") if is_number(rule, contract) else ("category_shares",)
+
+
+@dataclass
+class Profiler:
+    """Aggregates for the scan to take, and the reading of their results."""
+
+    contract: Contract
+    columns: Mapping[str, TypedColumn]
+    guards: Sequence[Rule]
+    ranges: Sequence[Rule]
+    """The `usual` rules, which need no earlier files."""
+    _measures: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Any column may be the one whose values turn up in a guarded one.
+        for name, column in self.columns.items() if self.guards else ():
+            if column.family in (None, "string", "integer", "decimal"):
+                self._measures[name] = _basics(column, "true", with_totals=False)
+        for rule in (*self.guards, *self.ranges):
+            scope, subject = in_scope(rule), self.columns.get("".join(rule.fields))
+            measures = self._measures.setdefault(subject_of(rule), {})
+            measures |= _basics(subject, scope, with_totals=True)
+            if subject and rule.kind == "default":
+                # A reader fills an empty field or an absent key from the default.
+                is_default = f"({subject.presence} is null or {_is_default(rule, subject)})"
+                measures["defaults"] = f"count_if({scope} and {is_default})"
+            if (
+                subject
+                and rule.kind == "drift"
+                and "category_shares" in metrics_of(rule, self.contract)
+            ):
+                label = f"left({subject.text}, 200)"
+                label = f"md5({label})" if self.contract.hides_values(rule) else label
+                measures["labels"] = _sample(f"coalesce({label}, '{NULL_LABEL}')", scope)
+
+    @property
+    def measures(self) -> list[str]:
+        return [sql for measures in self._measures.values() for sql in measures.values()]
+
+    def read(self, results: Sequence[Any]) -> dict[str, Observed]:
+        values = iter(results)
+        return {
+            subject: Observed(**{name: v for name in measures if (v := next(values)) is not None})
+            for subject, measures in self._measures.items()
+        }
+
+
+def _basics(column: TypedColumn | None, scope: str, *, with_totals: bool) -> dict[str, str]:
+    measures = {"rows": f"count(case when {scope} then 1 end)"}
+    if not column:
+        return measures
+    number = f"{column.value}::double"
+    if column.family not in ("integer", "decimal"):
+        # A cast that fails is slow, so text must first look like a number.
+        cast = f"try_cast({column.text} as double)"
+        number = f"case when {column.text} between '-' and ':' then {cast} end"
+    is_counted = f"{scope} and isfinite({number})"
+    measures["numbers"] = f"list_sort({_sample(number, is_counted)})"
+    if with_totals:
+        measures["nulls"] = f"count_if({scope} and {column.presence} is null)"
+        measures["total"] = f"coalesce(sum(case when {is_counted} then {number} end), 0)"
+        for name, test in (
+            ("finite", "true"),
+            ("zeros", f"{number} = 0"),
+            ("negatives", f"{number} < 0"),
+        ):
+            measures[name] = f"count(case when {is_counted} and {test} then 1 end)"
+    return measures
+
+
+def _sample(value: str, condition: str) -> str:
+    """All the values, or of more than SAMPLE_SIZE, that many at random."""
+    return f"min_by({value}, case when {condition} then random() end, {SAMPLE_SIZE})"
+
+
+def _is_default(rule: Rule, column: TypedColumn) -> str:
+    """As the `default_share` macro has it: the default, zero or blank."""
+    default = rule.arguments["value"]
+    if isinstance(default, bool):
+        return f"{column.value} = {default}"
+    if not isinstance(default, str):
+        return f"{column.value} in (0, {default})"
+    text = f"trim({column.text})"
+    return f"{text} = {literal(default.strip())} or regexp_full_match({text}, '(0+([.]0*)?)?')"

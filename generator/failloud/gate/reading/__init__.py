@@ -1,0 +1,1 @@
+"""From a delivered file to typed columns in DuckDB."""

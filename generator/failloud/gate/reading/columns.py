@@ -1,0 +1,125 @@
+"""A file's rows as one relation: each column under the contract's name, as text and as its type."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from failloud.contract import Contract
+from failloud.contract.delivery import FileSettings
+from failloud.contract.rows import epoch_microseconds, families
+from failloud.contract.types import Family
+from failloud.gate.reading.engine import literal, quote
+from failloud.gate.reading.layout import Layout, fits
+from failloud.gate.reading.table import FileColumn, FileTable
+
+ROW = '"failloud row"'
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    """SQL over the relation. `value` is NULL where the text is not of the column's type."""
+
+    value: str
+    text: str
+    family: Family | None
+    presence: str
+    """Whichever of the two is NULL only where the file holds nothing, and costs least."""
+    is_parsed: bool
+    """Its type is checked value by value, since the file declares none."""
+
+
+class TypedRows:
+    def __init__(self, contract: Contract, table: FileTable, layout: Layout) -> None:
+        self._table = table
+        self._parsed: list[str] = []
+        self._values: list[str] = []
+        self._settings = FileSettings.of(contract)
+        self._contract = contract
+        wanted = families(contract)
+        self.columns: Mapping[str, TypedColumn] = {
+            name: self._add(name, column, wanted.get(name)) for name, column in layout.bound.items()
+        }
+        for column in layout.extras:
+            if column.name:  # a `where` may name it
+                self._add(column.name, column, None)
+
+    def sql(self, *, numbered: bool = False) -> str:
+        """Numbering the rows costs DuckDB its parallel scan."""
+        parsed, values = ["*", *self._parsed], list(self._values)
+        if numbered:
+            parsed.append(f"row_number() over () as {ROW}")
+            values.append(ROW)
+        inner = f"select {', '.join(parsed)} from ({self._table.rows})"
+        return f"(select {', '.join(values) or 1} from ({inner}))"
+
+    def _add(self, name: str, column: FileColumn, family: Family | None) -> TypedColumn:
+        field = self._contract.fields.get(name)
+        declared = field.family if field else None
+        value, text = quote(name), quote(f"failloud text {column.sql}")
+        self._values.append(f"{column.text} as {text}")
+        if column.type and (
+            fits(family, column) or (family, column.family) == ("timestamp", "date")
+        ):
+            self._values.append(f"{column.sql} as {value}")
+            return TypedColumn(value, text, family or column.family, value, is_parsed=False)
+
+        parsed = f"parsed_{column.sql}"
+        parse, is_wrong = self._parser(name, family, column.text, parsed)
+        result = _exact_integer(parsed, column.text) if family == "integer" else parsed
+        if declared:
+            is_wrong += f" or {self._table.misfit(column, declared)}"
+        self._parsed.append(f"{parse} as {parsed}")
+        self._values.append(f"case when {is_wrong} then null else {result} end as {value}")
+        # A whole column of the wrong type is the layout's to report, once.
+        return TypedColumn(value, text, family, text, bool(family) and fits(declared, column))
+
+    def _parser(self, name: str, family: Family | None, text: str, parsed: str) -> tuple[str, str]:
+        """SQL that reads the text, and SQL for a result that DuckDB was too lenient to give."""
+        settings = self._settings
+        if family in ("integer", "decimal"):
+            if settings.thousands_separator:
+                text = _ungrouped(text, settings.thousands_separator)
+            if settings.decimal_separator == ",":
+                text = f"translate({text}, ',.', '.,')"
+            is_wrong = f"not isfinite({parsed})"
+            if family == "integer":
+                # A spreadsheet rounds a long id to the likes of 1.23457E+11.
+                is_rounded = f"({parsed} >= 1e11 and contains({text}, 'E+'))"
+                is_wrong += f" or {parsed} <> floor({parsed}) or {is_rounded}"
+            return f"try_cast({text} as double)", is_wrong
+        if family in ("date", "timestamp"):
+            pattern = settings.date_format if family == "date" else settings.timestamp_format
+            if pattern:
+                return f"try_strptime({text}, {literal(pattern)})::timestamp", _misdated(
+                    text, parsed
+                )
+            # A plain cast drops the offset, and the cast that keeps it is slow.
+            read = f"""case when strlen({text}) > 19 and regexp_matches({text}, ':.*[-+ ]')
+                then try_cast({text} as timestamptz)::timestamp
+                else try_cast({text} as timestamp) end"""
+            if tick := epoch_microseconds(self._contract, name):
+                read = f"coalesce({read}, try(make_timestamp(try_cast({text} as bigint) * {tick})))"
+            has_time = f" or {parsed} <> {parsed}::date" if family == "date" else ""
+            is_word = f" or {text} >= 'A'"  # such as `epoch` and `infinity`
+            return read, _misdated(text, parsed) + is_word + has_time
+        if family in ("boolean", "time"):
+            return f"try_cast(trim({text}) as {family})", "false"
+        return text, "false"
+
+
+def _ungrouped(text: str, separator: str) -> str:
+    """NULL where the separator groups no thousands: 1.50 is not 150."""
+    last_group = literal(rf"[^{re.escape(separator)}]*|.*{re.escape(separator)}\d{{3}}(\D.*)?")
+    return f"""case when regexp_full_match({text}, {last_group})
+        then replace({text}, {literal(separator)}, '') end"""
+
+
+def _exact_integer(double: str, text: str) -> str:
+    """Only a number too long for a double is parsed again."""
+    return f"""case when abs({double}) >= 1e15 then try_cast({text} as bigint)
+        else {double}::bigint end"""
+
+
+def _misdated(text: str, parsed: str) -> str:
+    """DuckDB reads 01/02/24 as a day of the year 1."""
+    return f"({parsed} < timestamp '0100-01-01' and not contains({text}, '000'))"

@@ -1,0 +1,56 @@
+"""DuckDB, confined to one delivery."""
+
+import glob
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+
+from failloud.core.clock import moment
+
+Database = duckdb.DuckDBPyConnection
+
+MEMORY_LIMIT = "800MB"
+"""Beyond this, DuckDB spills to disk."""
+
+
+def connect(file: Path, scratch: Path) -> Database:
+    """A contract's `where` is SQL from another team, so it can reach only these two paths."""
+    database = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": str(scratch / "spill"),
+            "python_enable_replacements": False,
+        }
+    )
+    database.execute(f"""
+        set enable_progress_bar = false;
+        set timezone = 'UTC';
+        set allowed_paths = [{literal(str(file.absolute()))}, {path_literal(file)}];
+        set allowed_directories = [{literal(str(scratch))}];
+        set enable_external_access = false;
+        set lock_configuration = true;
+    """)
+    return database
+
+
+def first_line(error: duckdb.Error) -> str:
+    return str(error).partition("\n")[0].partition(" Error: ")[2]
+
+
+def quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(value: object) -> str:
+    if isinstance(value, date):
+        return f"timestamp '{moment(value)}'"
+    if isinstance(value, bool | int | Decimal):
+        return str(value)
+    return "'" + str(value).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def path_literal(file: Path) -> str:
+    return literal(glob.escape(str(file.absolute())))

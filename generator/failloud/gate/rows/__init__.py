@@ -1,0 +1,1 @@
+"""The rules that a file's rows, or one event, can break alone."""

@@ -1,0 +1,67 @@
+"""A broken row rule, in words: the counts, the values and their lines."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from failloud.contract import Contract
+from failloud.contract.rows import requirement, shown
+from failloud.core.words import count, series
+from failloud.gate.findings import breach
+from failloud.gate.reading.source import DataFile
+from failloud.gate.reading.table import FileTable
+from failloud.gate.rows.scan import Failure
+from failloud.report import Finding
+
+_NULL_WORDS = re.compile(r"(?i)\s*|#?n/?a|nan|nat|null|none|nil|\\n|-")
+_SPELLINGS = {
+    "date": "`file: {date_format: '%d/%m/%Y'}`",
+    "timestamp": "`file: {timestamp_format: '%d/%m/%Y %H:%M'}`",
+    **dict.fromkeys(
+        ("integer", "decimal"), "`file: {decimal_separator: ',', thousands_separator: '.'}`"
+    ),
+}
+
+
+def failure_findings(
+    failures: Sequence[Failure], contract: Contract, table: FileTable, file: DataFile
+) -> Iterator[Finding]:
+    rows = {row for each in failures for row in each.first_rows}
+    lines = table.lines_of(rows.union(s.first_row for each in failures for s in each.samples))
+    for failure in failures:
+        rule = failure.check.rule
+        samples = () if contract.hides_values(rule) else failure.samples
+        some_lines = [lines[row] for row in failure.first_rows]
+        width = len(f"{failure.samples[0].rows:,}")
+        notes = [
+            f"{s.rows:>{width},}  {shown(s.value)}, first on {table.unit} {lines[s.first_row]}"
+            for s in samples
+        ] or [f"the values are personal data; see {table.unit} {series(some_lines)}"]
+        if tolerate := rule.enforcement.tolerate:
+            notes.append(f"the contract tolerates {tolerate}")
+        scope = f" where {where}" if (where := rule.enforcement.where) else ""
+        yield breach(
+            rule,
+            file.at(some_lines[0]),
+            f"{requirement(rule)}{scope}: {count(failure.rows, 'row')} "
+            f"{'breaks' if failure.rows == 1 else 'break'} this",
+            _setting(failure) if rule.kind == "wrong-type" else "",
+            notes=notes,
+            rows=failure.rows,
+            lines=some_lines,
+            values=[
+                {"value": s.value, "rows": s.rows, "line": lines[s.first_row]} for s in samples
+            ],
+        )
+
+
+def _setting(failure: Failure) -> str:
+    """The setting that would make the values readable, if they are only spelt another way."""
+    value = failure.samples[0].value or ""
+    if _NULL_WORDS.fullmatch(value):
+        return (
+            f"if that means no value, put `file: {{null_values: ['', '{value}']}}` in the contract"
+        )
+    example = _SPELLINGS.get(failure.check.rule.arguments["value"])
+    if example and re.search(r"\d", value):
+        return f"if the file spells them another way, say how in the contract, as in {example}"
+    return ""

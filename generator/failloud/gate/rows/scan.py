@@ -1,0 +1,99 @@
+"""Counting the rows that break each rule. A clean file needs one pass."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from failloud.core import progress
+from failloud.gate.reading.columns import ROW, TypedRows
+from failloud.gate.reading.engine import Database
+from failloud.gate.rows.checks import RowCheck, in_scope
+
+SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Sample:
+    value: str | None
+    rows: int
+    first_row: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    check: RowCheck
+    rows: int
+    samples: Sequence[Sample]
+    """The commonest values."""
+    first_rows: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Scan:
+    rows: int
+    failures: Sequence[Failure]
+    measured: Sequence[Any]
+
+
+@progress.step("checking rows")
+def scan(
+    database: Database, relation: TypedRows, checks: Sequence[RowCheck], measures: Sequence[str]
+) -> Scan:
+    """`measures` are further aggregates, to take in the same pass."""
+    counts = [f"[{_count(check)}, {_rows_in_scope(check)}]" for check in checks]
+    passes = [["count(*)", *counts, *measures]]
+    if measures and any(check.key for check in checks):
+        # Beside a distinct count, DuckDB takes three times as long over a sample.
+        passes = [["count(*)", *counts], list(measures)]
+    queries = (f"select {', '.join(each)} from {relation.sql()}" for each in passes)
+    rows, *results = (value for query in queries for value in database.execute(query).fetchall()[0])
+    suspects = {
+        check: in_scope
+        for check, (broken, in_scope) in zip(checks, results, strict=False)
+        if broken and (check.key or _is_too_many(check, broken, in_scope))
+    }
+    failures = [
+        failure
+        for failure in _evidence(database, relation, list(suspects))
+        if _is_too_many(failure.check, failure.rows, suspects[failure.check])
+    ]
+    return Scan(rows, failures, results[len(checks) :])
+
+
+def _count(check: RowCheck) -> str:
+    """The rows that fail; or for a key, those that repeat an earlier row."""
+    if not check.key:
+        return f"count_if({check.fails})"
+    return f"count_if({check.fails}) - count(distinct case when {check.fails} then {check.key} end)"
+
+
+def _rows_in_scope(check: RowCheck) -> str:
+    is_share = isinstance(check.rule.enforcement.tolerate, str)
+    return f"count_if({in_scope(check.rule)})" if is_share else "0"
+
+
+def _is_too_many(check: RowCheck, broken: int, rows: int) -> bool:
+    tolerate = check.rule.enforcement.tolerate or 0
+    if isinstance(tolerate, str):
+        return broken * 100 > Decimal(tolerate[:-1]) * rows
+    return broken > tolerate
+
+
+def _evidence(database: Database, relation: TypedRows, checks: list[RowCheck]) -> Iterator[Failure]:
+    numbered = relation.sql(numbered=True)
+    if predicates := [f"({check.fails})" for check in checks if not check.key]:
+        kept = f"from {numbered} where {' or '.join(predicates)}"
+        database.execute(f"create or replace temp table offending as {kept}")
+    for check in checks:
+        groups = f"""
+            select any_value({check.shown}) as value, count(*) as n, min({ROW}) as first,
+                max({ROW}) as last
+            from {numbered if check.key else "offending"} where {check.fails}
+            group by {check.key or check.shown} having n > {1 if check.key else 0}"""
+        [(rows, samples, firsts, lasts)] = database.execute(f"""
+            select sum(n), min_by((value, n, first), (-n, first), {SAMPLES}),
+                min(first, {SAMPLES}), min(last, {SAMPLES})
+            from ({groups})""").fetchall()
+        first_rows = sorted({*firsts, *lasts})[:SAMPLES]
+        yield Failure(check, rows, [Sample(*sample) for sample in samples], first_rows)
