@@ -104,7 +104,9 @@ class DbtProject:
         return self.run_dbt(["--no-use-colors", *arguments])
 
     def run_dbt(self, arguments):
-        return run(BIN / "dbt", *arguments, cwd=self.root)
+        from tests.dbt_in_process import invoke
+
+        return Run(*invoke(arguments, self.root), stderr="")
 
     def results(self):
         """The last dbt call's results, by node name."""

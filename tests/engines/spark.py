@@ -1,16 +1,14 @@
 """A local Spark session. dbt runs in this process and shares it, which saves a JVM a call."""
 
-import io
 import os
 import tempfile
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import contextmanager
 from functools import partial
 
-from dbt.cli.main import dbtRunner
 from pyspark.sql import SparkSession
 
 from tests.engines import ZONE
-from tests.support import DbtProject, Run
+from tests.support import DbtProject
 
 # On tables of a few rows, compiling and replanning a query take far longer than running it.
 QUICK_TO_START = {
@@ -42,15 +40,10 @@ class SparkProject(DbtProject):
         staged.table(f'"{name}"').write_parquet(str(file))
         self.sql(f"create table `{name}` using parquet location '{file}'")
 
-    def run_dbt(self, arguments):
-        with chdir(self.root), redirect_stdout(io.StringIO()) as output:
-            done = dbtRunner().invoke(arguments)
-        return Run(2 if done.exception else int(not done.success), output.getvalue(), "")
-
 
 @contextmanager
 def session(settings=QUICK_TO_START):
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "DO_NOT_TRACK": "1"}
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     with tempfile.TemporaryDirectory() as folder:
         settings = settings | {
             "spark.master": "local[2]",
