@@ -1,4 +1,7 @@
+import hashlib
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -58,6 +61,30 @@ def test_a_version_1_file_always_opens(project):
     saved = Path(__file__).parent / "fixtures" / "baseline-version-1.json"
     project.write(SHOP | {MODEL: SQL, BASELINE: saved.read_bytes()})
     assert project.findings("audit") == []
+
+
+UNREADABLE = "select case when then else 'x' end"
+
+
+def test_an_unreadable_mapping_is_the_same_finding_under_any_hash_seed(project, monkeypatch):
+    project.write(SHOP | {MODEL: UNREADABLE})
+    command = [sys.executable, "-m", "failloud", "audit", "--format", "json"]
+    reports = set()
+    for seed in (0, 2):
+        monkeypatch.setenv("PYTHONHASHSEED", str(seed))
+        reports.add(subprocess.run(command, cwd=project.root, capture_output=True).stdout)
+    [report] = reports
+    assert [found["rule"] for found in json.loads(report)["findings"]] == ["not-analysed"]
+
+
+@pytest.mark.parametrize("part", ["this", "true"])
+def test_a_released_entry_holds_whatever_sqlglot_said(project, part):
+    message = f"this CASE cannot be read as duckdb SQL: Required keyword: '{part}' missing at `x`"
+    digest = hashlib.sha256(f"not-analysed\0{MODEL}\0{message}\x000".encode()).hexdigest()[:16]
+    entry = {"path": MODEL, "rule": "not-analysed", "fingerprint": digest, "message": message}
+    saved = json.dumps({"version": 1, "findings": [entry]})
+    project.write(SHOP | {MODEL: f"{UNREADABLE}\nunion all {UNREADABLE}", BASELINE: saved})
+    assert [found["line"] for found in project.findings("audit")] == [2]
 
 
 @pytest.mark.parametrize("flags", [(), ("--write-baseline",), ("--fix",)])

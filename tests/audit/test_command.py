@@ -62,3 +62,12 @@ def test_a_mistake_in_the_severities_is_exit_2(project, line):
     result = project.failloud("audit")
     assert result.status == 2
     assert "failloud.yml:2" in result.stderr
+
+
+def test_brackets_too_deep_for_the_compiled_parser_are_no_crash(project):
+    deep = "(select * from " * 60_000 + "t" + ")" * 60_000
+    sql = f"select case status when 'paid' then {deep} else 'x' end from t"
+    traced = f"select case status when 'paid' then 'a' when 'x' then 'b' else 'x' end from {deep}"
+    project.write({"models/nested.sql": sql, "models/traced.sql": traced})
+    messages = [found["message"] for found in project.findings("audit")]
+    assert sum("nested too deeply" in message for message in messages) == 1

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from failloud.audit.annotations import Annotation, annotations_in
+from failloud.audit.baseline import identity_of
 from failloud.audit.declarations import Declarations
 from failloud.audit.domains import Domains
 from failloud.audit.hit import Hit, stale_finding
@@ -103,7 +104,9 @@ class Auditor:
         severity: Severity = "error" if self._strict else "warning"
         help = error.help or "check the dialect, or leave the file out with `exclude`"
         place = error.place or Place(source.path)
-        finding = Finding("not-analysed", severity, place, error.cause, help)
+        finding = Finding(
+            "not-analysed", severity, place, error.cause, help, identity_of(error.cause)
+        )
         return Hit(finding, Span(source, 0, len(source.text)))
 
 

@@ -1,6 +1,8 @@
 """The findings that a team accepted when it adopted the audit, so that only new ones fail."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,10 +11,11 @@ from failloud.audit.judgements import with_new_values
 from failloud.core.errors import InputError, Place
 from failloud.disk.files import Folder
 from failloud.report import Finding
-from failloud.report.finding import fingerprinted
+from failloud.report.finding import fingerprinted, next_fingerprint
 
 BASELINE_FILE = "failloud-baseline.json"
 VERSION = 1
+_PARSERS_WORDS = re.compile(r"(this \w+ cannot be read as \w+ SQL): (?!it is )")
 
 
 class Baseline:
@@ -51,6 +54,22 @@ class Baseline:
         self._folder.apply({BASELINE_FILE: text + "\n"})
 
 
+def identity_of(cause: str) -> str:
+    """That of a `not-analysed` finding, if its cause quotes sqlglot, whose words may change."""
+    return quoting[1] if (quoting := _PARSERS_WORDS.match(cause)) else ""
+
+
+def _by_fingerprint(entries: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Version 0.1.0 hashed sqlglot's words too, so such entries are fingerprinted again."""
+    keyed = {}
+    seen: Counter[tuple[str, ...]] = Counter()
+    for entry in entries:
+        if identity := identity_of(str(entry.get("message"))):
+            entry["fingerprint"] = next_fingerprint(seen, entry["rule"], entry["path"], identity)
+        keyed[entry["fingerprint"]] = entry
+    return keyed
+
+
 def _entry(fingerprint: str, finding: Finding) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "path": finding.place.path,
@@ -75,7 +94,7 @@ def _read(folder: Folder) -> dict[str, dict[str, Any]]:
             cause = f"the baseline has version {version}, and this failloud reads {VERSION}"
             raise InputError(cause, Place(BASELINE_FILE), "upgrade failloud")
         case {"version": 1, "findings": list(entries)} if all(map(_is_entry, entries)):
-            return {entry["fingerprint"]: entry for entry in entries}
+            return _by_fingerprint(entries)
     cause = "a baseline needs `version`, and `findings` each with `path`, `rule` and `fingerprint`"
     raise InputError(cause, Place(BASELINE_FILE), help)
 

@@ -62,12 +62,15 @@ class Finding:
 def fingerprinted(findings: Iterable[Finding]) -> list[tuple[str, Finding]]:
     """The findings in reading order, each with a fingerprint of its own."""
     seen: Counter[tuple[str, ...]] = Counter()
-    pairs = []
-    for finding in sorted(findings, key=lambda finding: (finding.place, finding.rule)):
-        key = (finding.rule, finding.place.path, finding.identity or finding.message)
-        pairs.append((_digest(*key, str(seen[key])), finding))
-        seen[key] += 1
-    return pairs
+    return [
+        (next_fingerprint(seen, each.rule, each.place.path, each.identity or each.message), each)
+        for each in sorted(findings, key=lambda finding: (finding.place, finding.rule))
+    ]
+
+
+def next_fingerprint(seen: Counter[tuple[str, ...]], *key: str) -> str:
+    seen[key] += 1
+    return _digest(*key, str(seen[key] - 1))
 
 
 def worst_first(findings: Iterable[Finding]) -> list[tuple[str, Finding]]:

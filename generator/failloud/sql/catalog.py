@@ -3,9 +3,9 @@
 import ast
 import csv
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from sqlglot import exp
+from sqlglot import Dialect, exp, tokenize
 from sqlglot.tokenizer_core import TokenType
 
 from failloud.core.errors import InputError, Place
@@ -13,14 +13,12 @@ from failloud.project import Relation
 from failloud.sql.columns import Columns, Named, Resolver
 from failloud.sql.jinja.production import ProductionRenderer, Runs
 from failloud.sql.jinja.unknown import RelationName
-from failloud.sql.lexer import Lexer
-from failloud.sql.outline import PARSE_FAILURES
+from failloud.sql.outline import PARSE_FAILURES, shallow
 from failloud.sql.workspace import Workspace
 
 STRUCT = re.compile(r"""struct(?:_pack)?\s*[(<]|(?<!\{)\{\s*['"]?\w+['"]?\s*:""", re.IGNORECASE)
 
 _KEPT_TREES = 256  # the two versions share them, since most files are the same in both
-_lexer = cache(Lexer)
 
 
 class Catalog:
@@ -45,7 +43,7 @@ class Catalog:
     def logic(self, sql: str) -> tuple[str, ...]:
         """The SQL without comments, white space, or the case of what is not in quotes."""
         try:
-            tokens = _lexer(self._dialect).tokenize(sql)
+            tokens = tokenize(sql, self._dialect)
         except PARSE_FAILURES:
             return tuple(sql.split())
         return tuple(
@@ -98,6 +96,6 @@ class Catalog:
 
 @lru_cache(_KEPT_TREES)
 def _parse(sql: str, dialect: str) -> exp.Expr:
-    lexer = _lexer(dialect)
-    [query] = filter(None, lexer.dialect.parser().parse(lexer.tokenize(sql), sql))
+    reader = Dialect.get_or_raise(dialect)
+    [query] = filter(None, reader.parser().parse(shallow(reader.tokenize(sql)), sql))
     return query

@@ -7,6 +7,7 @@ name is plain from its tokens is left out of the parse, and a bare name stands i
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
@@ -18,6 +19,7 @@ from failloud.sql.jinja.unknown import UNKNOWN
 # Besides its own errors, sqlglot lets these out on some malformed input.
 PARSE_FAILURES = (SqlglotError, RecursionError, ValueError, AttributeError, IndexError, TypeError)
 
+_MAX_BRACKETS = 1_000
 _NAMES = (TokenType.VAR, TokenType.IDENTIFIER)
 _MODIFIERS = (TokenType.DISTINCT, TokenType.ALL, TokenType.TOP, TokenType.HINT, TokenType.ALIAS)
 _GENERICS = (TokenType.STRUCT, TokenType.MAP, TokenType.ARRAY)
@@ -27,6 +29,15 @@ _LIST_ENDS = frozenset(
     INTERSECT EXCEPT PIPE_GT SEMICOLON""".split()
 )
 _RELEVANT = _LIST_ENDS | {*OPENERS, *CLOSERS, TokenType.SELECT, TokenType.COMMA, TokenType.LT}
+
+
+def shallow(tokens: list[Token]) -> list[Token]:
+    """Compiled sqlglot can overflow the stack, and crash, where Python would raise this error."""
+    if len(tokens) > _MAX_BRACKETS:
+        steps = ((token.token_type in OPENERS) - (token.token_type in CLOSERS) for token in tokens)
+        if max(accumulate(steps, lambda depth, step: max(depth + step, 0))) > _MAX_BRACKETS:
+            raise RecursionError
+    return tokens
 
 
 @dataclass(slots=True)
@@ -82,7 +93,7 @@ class Outline:
         if not item:
             return node
         try:
-            [tree] = self._parser.parse_into(exp.Expr, item.tokens, self._sql)
+            [tree] = self._parser.parse_into(exp.Expr, shallow(item.tokens), self._sql)
         except PARSE_FAILURES:
             return node
         assert tree
@@ -99,7 +110,7 @@ class Outline:
         return self._columns.get(offset)
 
     def _parse(self, tokens: list[Token]) -> list[exp.Expr]:
-        statements = list(filter(None, self._parser.parse(tokens, self._sql)))
+        statements = list(filter(None, self._parser.parse(shallow(tokens), self._sql)))
         for statement in statements:
             self._index(statement)
         return statements

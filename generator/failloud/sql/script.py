@@ -1,11 +1,12 @@
 """One rendered text: its mappings at once, and its whole query only when lineage needs it."""
 
 import logging
+import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
-from sqlglot import exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -13,12 +14,11 @@ from failloud.core.errors import InputError, Place
 from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
 from failloud.sql.jinja import Rendered
 from failloud.sql.jinja.unknown import UNKNOWN
-from failloud.sql.lexer import Lexer
 from failloud.sql.lineage import Lineage
 from failloud.sql.mapping import Arm, Default, Form, Mapping, branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand
 from failloud.sql.origin import Computed, Origin
-from failloud.sql.outline import PARSE_FAILURES, Outline
+from failloud.sql.outline import PARSE_FAILURES, Outline, shallow
 from failloud.sql.query import column_names
 from failloud.sql.source import Span
 
@@ -26,7 +26,6 @@ MAX_DEPTH = 32
 
 _IFS = frozenset({"if", "iff", "iif"})
 _CUT_CALLS = _IFS | DEFAULTING | {"decode"}
-_lexer = cache(Lexer)
 
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
@@ -35,10 +34,10 @@ class Script:
     def __init__(self, rendered: Rendered, dialect: str, path: str) -> None:
         self.path = path
         self._rendered = rendered
-        self._dialect = _lexer(dialect).dialect
+        self._dialect = Dialect.get_or_raise(dialect)
         self._unreadable = f"cannot be read as {dialect} SQL"
         try:
-            self._tokens = _lexer(dialect).tokenize(rendered.sql)
+            self._tokens = self._dialect.tokenize(rendered.sql)
         except TokenError:
             cause = f"it {self._unreadable}: a quote or a comment is never closed"
             raise InputError(cause, Place(path)) from None
@@ -145,7 +144,7 @@ class Script:
     def _expression(self, cut: Cut) -> exp.Expr:
         if cut.last is None:
             raise ParseError("it is never closed")
-        tokens = self._tokens[cut.first : cut.last + 1]
+        tokens = shallow(self._tokens[cut.first : cut.last + 1])
         [node] = self._dialect.parser().parse_into(exp.Condition, tokens, self._rendered.sql)
         return node or exp.null()
 
@@ -205,5 +204,7 @@ def _reason(error: BaseException) -> str:
         return "it is nested too deeply"
     if isinstance(error, ParseError) and error.errors:
         first = error.errors[0]
-        return f"{first['description']}".partition(" for <")[0] + f" at `{first['highlight']}`"
+        # Which of several missing parts sqlglot names depends on the hash seed.
+        said = re.sub(r"Required keyword: .*", "a part is missing", first["description"])
+        return f"{said.partition(' for <')[0]} at `{first['highlight']}`"
     return str(error)
