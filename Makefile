@@ -30,10 +30,11 @@ test-engines: .venv/.engines servers
 test-dialects: .venvs/dialects/.installed
 	.venvs/dialects/bin/pytest -q -n auto --dist loadfile tests/dialects
 
+VERSION_TESTS := tests/package tests/generate/test_rule_table.py tests/distribution/test_git_install.py
 test-versions: .venvs/oldest-dbt/.installed .venvs/newest-dbt/.installed
 	set -e; for venv in $(abspath $(^D)); do \
 		(cd integration_tests && $$venv/bin/dbt deps && $$venv/bin/dbt build --no-partial-parse); \
-		$$venv/bin/pytest -q -n auto --dist loadfile tests/package tests/generate/test_rule_table.py; \
+		$$venv/bin/pytest -q -n auto --dist loadfile $(VERSION_TESTS); \
 	done
 
 bench: .venv/.engines servers .venvs/soda/.installed .venvs/datacontract/.installed

@@ -1,11 +1,15 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
+from tests import warm_dbt
 from tests.engines import ENGINES, running
 from tests.support import DbtProject
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # dbt and sqlglot make many objects, and little garbage
 
 
 def pytest_addoption(parser):
@@ -21,6 +25,12 @@ def pytest_collection_modifyitems(config, items):
 def _runs_on(engine, item):
     markers = item.iter_markers("engines")
     return "warehouse" in item.fixturenames and all(engine in each.args for each in markers)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def dbt_on_path():
+    with warm_dbt.on_path() as program:
+        yield program
 
 
 @pytest.fixture(scope="session")

@@ -104,7 +104,7 @@ class DbtProject:
         return self.run_dbt(["--no-use-colors", *arguments])
 
     def run_dbt(self, arguments):
-        from tests.dbt_in_process import invoke
+        from tests.warm_dbt.runner import invoke
 
         return Run(*invoke(arguments, self.root), stderr="")
 

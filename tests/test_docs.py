@@ -8,7 +8,9 @@ its output, and the command must succeed unless one of them is an error.
 import json
 import os
 import re
+import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -117,7 +119,7 @@ def blocks(page):
 
 
 def shell(command, project):
-    path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    path = os.pathsep.join([str(Path(shutil.which("dbt")).parent), str(BIN), os.environ["PATH"]])
     return run("sh", "-c", command, cwd=project.root, env={"PATH": path, "DBT_USE_COLORS": "false"})
 
 

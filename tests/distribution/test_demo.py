@@ -7,7 +7,7 @@ import pytest
 
 from failloud.demo import INCIDENTS, pull_request
 from failloud.demo.stage import Stage
-from tests.support import BIN, CHECKOUT, failloud, run
+from tests.support import CHECKOUT, failloud, run
 
 
 def printed_review(output):
@@ -61,7 +61,7 @@ def test_demo_runs_from_a_wheel(repository, tmp_path):
     assert f"\n{printed_review(demo.stdout)}\n```" in (CHECKOUT / "README.md").read_text()
     assert run("git", "status", "--short", "--branch", cwd=tmp_path / "shop").stdout == "## main\n"
 
-    your_turn = run(BIN / "dbt", "build", cwd=tmp_path / "shop")
+    your_turn = run("dbt", "build", cwd=tmp_path / "shop")
     assert your_turn.status == 0, your_turn.output
     assert "WARN=0 ERROR=0 SKIP=0" in your_turn.stdout
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import BIN, CHECKOUT, DbtProject, run
+from tests.support import CHECKOUT, DbtProject, run
 
 AWKWARD = "it's {{ 7*7 }} \\ $$ ; -- é"
 PROFILE = """
@@ -103,7 +103,7 @@ def test_from_another_folder_it_reads_the_baseline_and_settings(shop, tmp_path, 
     (shop.root / "dbt_packages/failloud").symlink_to(CHECKOUT)
 
     arguments = ("run-operation", "failloud.audit", "--project-dir", shop.root.name)
-    result = run(BIN / "dbt", *arguments, cwd=tmp_path)
+    result = run("dbt", *arguments, cwd=tmp_path)
     assert result.status == 0, result.output
     assert f"as {dialect} SQL.\nThe baseline accepts" in result.output
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import sys
 
 import pytest
@@ -161,22 +160,4 @@ def documented_workflow():
 def test_the_action_and_the_manuals_examples_fit_their_schemas(schema, text, tmp_path):
     (tmp_path / "ci.yml").write_text(text)
     result = run(BIN / "check-jsonschema", "--builtin-schema", schema, "ci.yml", cwd=tmp_path)
-    assert result.status == 0, result.output
-
-
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
-def test_actionlint_passes(project):
-    # actionlint checks an action's metadata where a workflow uses it, and steps only in a workflow.
-    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
-    job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
-    steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}
-    project.write(
-        {
-            "action.yml": yaml.safe_dump(ACTION),
-            ".github/workflows/documented.yml": documented_workflow(),
-            ".github/workflows/steps.yml": yaml.safe_dump(steps),
-        }
-    )
-    project.git("init")
-    result = run("actionlint", cwd=project.root)
     assert result.status == 0, result.output

@@ -1,8 +1,4 @@
-"""Real dbt, in the tests' own process.
-
-A new process spends seconds importing dbt and parsing the same macros again, and little on the
-test. Here, what depends on a template's text alone is done once, and the rest starts afresh.
-"""
+"""Runs dbt. What depends on a template's text alone is done once, and the rest starts afresh."""
 
 import gc
 import io
@@ -18,6 +14,7 @@ from dbt_common.events.event_manager_client import cleanup_event_logger
 
 def invoke(arguments, cwd):
     """The exit status and the output of `dbt ARGUMENTS`."""
+    os.environ["DO_NOT_TRACK"] = "1"
     with chdir(cwd), redirect_stdout(io.StringIO()) as output:
         try:
             done = dbtRunner().invoke(list(map(str, arguments)))
@@ -50,7 +47,6 @@ def _once_for_each_text(method):
     return remembering
 
 
-os.environ["DO_NOT_TRACK"] = "1"
 MacroFuzzEnvironment.parse = _once_for_each_text(MacroFuzzEnvironment.parse)
 MacroFuzzEnvironment.compile = _once_for_each_text(MacroFuzzEnvironment.compile)
 gc.freeze()  # or each full collection walks all that dbt has imported
