@@ -80,7 +80,7 @@ CASES = {
     ),
     "todays_sum_waits": Days(SUM_FALLS, "pass", amount="if(age < 0, 0, amount)"),
     "today_waits_for_lag": Days(DRIFT, "pass", amount="if(age < 1, 0, amount)", top="lag: 1"),
-    "times_2.2": Days(DRIFT, "fail", "typical size", "if(age = 0, 2.2, 1) * amount"),
+    "just_over_doubled": Days(DRIFT, "fail", "typical size", "if(age = 0, 2.2, 1) * amount"),
     "loaded_twice": Days(
         "region: {}",
         "fail",

@@ -69,11 +69,11 @@ def validate(event: Mapping[str, object], contract: Contract, *, as_of: date | N
     if not isinstance(contract, Contract) or not hasattr(event, "get"):
         raise TypeError("validate takes one event, as a mapping, and what load_contract returns")
     violations = []
-    for rule, message in contract._events.broken_by(event, as_of):
-        if rule.enforcement.severity == "warn":
-            warnings.warn(f"{contract.dataset}: {message}", stacklevel=2)
+    for breach in contract._events.broken_by(event, as_of):
+        if breach.is_error:
+            violations.append(Violation(breach.rule, breach.field, breach.message))
         else:
-            violations.append(Violation(rule.kind, rule.fields[0], message))
+            warnings.warn(f"{contract.dataset}: {breach.message}", stacklevel=2)
     if violations:
         raise contract._breach("the event", violations)
 

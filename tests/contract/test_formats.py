@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from failloud.contract import Owner, read_contracts
 from failloud.contract.formats.json import parse_json
 from failloud.contract.formats.keywords import whole_match
-from failloud.contract.patterns import unportable
 from failloud.core.errors import InputError
 from failloud.disk.files import Folder
+from failloud.rules.row.portability import unportable
 
 ODCS = "apiVersion: v3.1.0\nkind: DataContract\n"
 DCS = "dataContractSpecification: 1.1.0\n"

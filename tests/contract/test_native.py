@@ -4,8 +4,9 @@ import textwrap
 
 import pytest
 
-from failloud.contract import Enforcement, read_contracts
+from failloud.contract import read_contracts
 from failloud.disk.files import Folder
+from failloud.rules import Enforcement
 
 
 @pytest.fixture

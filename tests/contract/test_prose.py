@@ -6,15 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from failloud.contract.consistency import reconciled
-from failloud.contract.model import Clause, Field, Rule, Unenforced
-from failloud.contract.prose import (
-    canonical_timezone,
-    canonical_unit,
-    read_contract_prose,
-    read_prose,
-)
+from failloud.contract.prose import read_contract_prose, read_prose
 from failloud.core.errors import InputError, Place
 from failloud.document import Node
+from failloud.rules import Clause, Field, Rule, Unenforced
+from failloud.rules.guards.unit import canonical_unit
+from failloud.rules.statements.timezone import canonical_timezone
 
 KEY = Clause(Place("parcels.yml", 1), "fields.v")
 LISTS = [

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from failloud.contract.statements import COMPATIBILITIES
 from failloud.core.errors import InputError, Place
 from failloud.diff.avro import Schema, avro_changes
 from failloud.report.rules import RULES
+from failloud.rules.statements.policy import COMPATIBILITIES
 from tests.support import failloud
 
 

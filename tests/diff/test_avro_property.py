@@ -13,8 +13,8 @@ from itertools import count
 import fastavro
 from fastavro.read import SchemaResolutionError
 
-from failloud.contract.statements import COMPATIBILITIES
 from failloud.diff.avro import Schema, avro_changes
+from failloud.rules.statements.policy import COMPATIBILITIES
 
 PAIRS = 400
 # No default is among these, so a value that a reader made up is never taken for a written one.

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from failloud.audit.annotations import Annotation, annotations_in
 from failloud.audit.hit import stale_finding
 from failloud.audit.site import Site
-from failloud.contract import Clause, Contract, Rule, Value
+from failloud.contract import Contract
 from failloud.core.words import quoted
 from failloud.project import Binding
 from failloud.report import Finding
+from failloud.rules import Clause, FieldPath, Value
+from failloud.rules.row.one_of import OneOf
 from failloud.sql import origin as o
 from failloud.sql.operand import same
 from failloud.sql.source import Source
@@ -31,7 +33,7 @@ def bind_annotations(
             for annotation in filter(lambda found: found.closes, annotations_in(source)):
                 try:
                     for binding in _tests(annotation, sites, is_own=source == own):
-                        [rule] = binding.contract.rules
+                        [rule] = binding.contract.of(OneOf)
                         bindings[binding.relation, own.path, rule.fields, rule.values] = binding
                 except Untestable as error:
                     findings[annotation] = stale_finding(annotation, str(error))
@@ -59,11 +61,9 @@ def closed_tests(annotation: Annotation, site: Site) -> list[Binding]:
     place = annotation.span.place
     bindings = []
     for read, steps in dict.fromkeys(_reads(o.Stepped(site.origin, subject.steps), site, ())):
-        arguments: dict[str, object] = {"values": annotation.values}
-        if steps:
-            arguments["through"] = steps
-        rule = Rule("one_of", (read.column,), arguments, Clause(place, "closed(...)"))
-        contract = Contract(str(site.model), place, (), {}, (rule,), ())
+        clause, fields = Clause(place, "closed(...)"), (FieldPath(read.column),)
+        rule = OneOf(annotation.values, steps, fields=fields, clause=clause)
+        contract = Contract(dataset=str(site.model), place=place, rules=(rule,))
         bindings.append(Binding(read.relation, contract, label=f"closed_in_{site.model}"))
     return bindings
 

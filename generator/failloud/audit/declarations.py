@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from failloud.contract import Enforcement, Value
 from failloud.core.errors import InputError, Place
 from failloud.project import Bindings, Project, Relation
 from failloud.project.dbt_tests import DbtTest, dbt_tests
+from failloud.rules import Enforcement, Value
+from failloud.rules.row.one_of import OneOf
+from failloud.rules.row.required import Required
 
 _WORD = re.compile(r"\w+")
 _VALUE_TESTS = {
@@ -48,9 +50,8 @@ class Declarations:
 
     def values(self, relation: Relation, column: str) -> Declaration | None:
         for binding in self._bindings.of(relation):
-            for rule in binding.contract.rules:
-                is_about = rule.kind == "one_of" and rule.fields[0].lower() == column
-                if is_about and not rule.enforcement.where:
+            for rule in binding.contract.of(OneOf):
+                if rule.fields[0].lower() == column and not rule.enforcement.where:
                     is_strict, owner = rule.enforcement == Enforcement(), binding.contract.owner
                     place = rule.clause.place
                     return Declaration(
@@ -89,8 +90,7 @@ class Declarations:
         checks = [
             (rule.fields[0].lower(), rule.enforcement == Enforcement())
             for binding in self._bindings.of(relation)
-            for rule in binding.contract.active_rules
-            if rule.kind == "required"
+            for rule in binding.contract.active(Required)
         ]
         checks += (
             (str(t.column).lower(), _is_strict(t))

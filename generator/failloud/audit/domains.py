@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from failloud.audit.declarations import Declaration, Declarations
-from failloud.contract import Value
 from failloud.project import Relation
+from failloud.rules import Value
 from failloud.sql import origin as o
 from failloud.sql.jinja import has_branches
 from failloud.sql.workspace import Workspace

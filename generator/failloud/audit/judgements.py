@@ -8,9 +8,9 @@ from failloud.audit.closed import Untestable, as_seen, closed_tests, outside
 from failloud.audit.hit import Hit
 from failloud.audit.shapes import not_categorical
 from failloud.audit.site import Site
-from failloud.contract import Value
 from failloud.core.words import quoted
 from failloud.report import Finding
+from failloud.rules import Value
 
 
 def settle(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from failloud.audit.domains import Domain, Domains
-from failloud.contract import Value
 from failloud.core.errors import Place
 from failloud.project import Relation
+from failloud.rules import Value
 from failloud.sql.mapping import Mapping
 from failloud.sql.origin import Computed, Origin
 from failloud.sql.script import Script

@@ -2,7 +2,7 @@
 
 import re
 
-from failloud.contract import Value
+from failloud.rules import Value
 
 
 def _any_word(words: str) -> re.Pattern[str]:

@@ -7,11 +7,10 @@ from datetime import date
 from functools import cached_property
 from itertools import groupby
 
-from failloud.contract import Rule
-from failloud.contract.rows import shown
-from failloud.core.words import count, series
+from failloud.core.words import count, series, shown
 from failloud.project import Binding
 from failloud.report import SEVERITIES, Finding, Severity
+from failloud.rules import Call
 
 _MISSING, _NO_ROWS = ": no rows: ", "there are no rows"
 
@@ -30,7 +29,7 @@ class Line:
 @dataclass(frozen=True)
 class Replay:
     binding: Binding
-    rule: Rule
+    call: Call
     must: str = ""
     is_in_words: bool = False
     """Each line's value is a sentence, rather than a value of the data."""
@@ -47,11 +46,11 @@ class Replay:
         return {day: list(lines) for day, lines in groupby(ordered, lambda line: line.day)}
 
     def severity(self, line: Line) -> Severity:
-        return SEVERITIES[max(line.grade, self.rule.enforcement.severity == "warn")]
+        return SEVERITIES[max(line.grade, self.call.rule.enforcement.severity == "warn")]
 
     @property
     def subject(self) -> str:
-        relation, fields = self.binding.relation, self.rule.fields
+        relation, fields = self.binding.relation, self.call.rule.fields
         return f"{relation}.{series(fields)}" if fields else str(relation)
 
 
@@ -60,7 +59,7 @@ def replay_findings(replays: Sequence[Replay]) -> Iterator[Finding]:
     for replay in replays:
         if replay.unreplayed:
             message = (
-                f"`{replay.rule.kind}` on {replay.subject} was not replayed: {replay.unreplayed}"
+                f"`{replay.call.macro}` on {replay.subject} was not replayed: {replay.unreplayed}"
             )
             yield _finding(replay, None, "note", [message])
         yield from _unjudged_days(replay)
@@ -90,10 +89,10 @@ def _unjudged_days(replay: Replay) -> Iterator[Finding]:
 
 
 def _finding(replay: Replay, day: str | None, severity: Severity, said: list[str]) -> Finding:
-    rule = replay.rule
+    rule = replay.call.rule
     field = rule.fields[0] if len(rule.fields) == 1 else None
     return Finding(
-        rule.kind,
+        replay.call.macro,
         severity,
         rule.clause.place,
         said[0],
@@ -127,7 +126,7 @@ def replay_summary(replays: Sequence[Replay]) -> Iterator[str]:
         if unjudged:
             parts.append(f"{len(unjudged)} not judged")
         verdict = "not replayed" if replay.unreplayed else ", ".join(parts)
-        yield f"  {replay.rule.kind} on {replay.subject}: {verdict}"
+        yield f"  {replay.call.macro} on {replay.subject}: {verdict}"
 
 
 def _runs(days: list[str]) -> str:

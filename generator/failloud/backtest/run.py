@@ -5,28 +5,28 @@ from decimal import Decimal
 from typing import Any
 
 from failloud.backtest.findings import Line, Replay, replay_findings, replay_summary
-from failloud.contract import Rule
-from failloud.contract.guards import row_calendar
 from failloud.core.errors import InputError
 from failloud.core.words import count
 from failloud.generate.calls import as_text, keywords
 from failloud.project import Binding
 from failloud.report import Report
+from failloud.rules import Call
+from failloud.rules.statements.calendar import calendar_of
 from failloud.warehouse import Answer, Dbt, DbtError
 
 _UNDATED = "the contract has no `time`"
 
 
 def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Report:
-    dated = [binding for binding in bindings if binding.contract.time and binding.rules]
+    dated = [binding for binding in bindings if binding.contract.time and binding.calls]
     answer = _ask(dated, dbt, days) if dated else Answer([], {"test": []})
     replays = [
         *_replays(dated, answer),
         *(
-            Replay(binding, rule, unreplayed=_UNDATED)
+            Replay(binding, call, unreplayed=_UNDATED)
             for binding in bindings
             if not binding.contract.time
-            for rule in binding.rules
+            for call in binding.calls
         ),
     ]
     last = max((test["last_day"] for test in answer.told["test"]), default=None)
@@ -48,20 +48,22 @@ def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Answer:
 
 
 def _test(binding: Binding) -> dict[str, Any]:
+    zone = calendar_of(binding.contract).get("timezone", "UTC")
     return {
         "relation": binding.relation,
-        "calendar": row_calendar(binding.contract),
-        "rules": [_call(rule, binding) for rule in binding.rules],
+        "calendar": {"time": binding.contract.time, "timezone": zone, "lag": 0},
+        "rules": [_call(call, binding) for call in binding.calls],
     }
 
 
-def _call(rule: Rule, binding: Binding) -> dict[str, Any]:
-    arguments = {**rule.arguments, **keywords(rule, binding.contract)}
+def _call(call: Call, binding: Binding) -> dict[str, Any]:
+    rule = call.rule
+    arguments = {**call.arguments, **keywords(rule, binding.contract)}
     if len(rule.fields) > 1:
         arguments["column_names"] = rule.fields
     elif rule.fields:
         arguments["column_name"] = rule.fields[0]
-    return {"macro": rule.kind, "arguments": _as_generated(arguments)}
+    return {"macro": call.macro, "arguments": _as_generated(arguments)}
 
 
 def _as_generated(value: Any) -> Any:
@@ -80,8 +82,8 @@ def _replays(bindings: Sequence[Binding], answer: Answer) -> Iterator[Replay]:
         lines.setdefault((int(place or 0), int(position or 0)), []).append(line)
     for test in answer.told["test"]:
         binding = bindings[test["place"]]
-        for number, (rule, told) in enumerate(zip(binding.rules, test["rules"], strict=True), 1):
+        for number, (call, told) in enumerate(zip(binding.calls, test["rules"], strict=True), 1):
             undatable = "" if told["is_dated"] else "it is about the relation as a whole"
             found = lines.get((test["place"], number), [])
             unreplayed = told["skipped"] or undatable
-            yield Replay(binding, rule, told["must"], told["in_words"], found, unreplayed)
+            yield Replay(binding, call, told["must"], told["in_words"], found, unreplayed)

@@ -7,7 +7,6 @@ import click
 from failloud.cli.options import open_contracts, project_dir_option, project_paths
 from failloud.cli.reporting import reporting
 from failloud.contract import find_contracts
-from failloud.contract.statements import COMPATIBILITIES
 from failloud.core.words import count
 from failloud.diff.affected import Readers
 from failloud.diff.revisions import against_registry, between_files, on_branch
@@ -17,6 +16,7 @@ from failloud.project.locate import project_above
 from failloud.project.project import project_at
 from failloud.project.settings import Settings
 from failloud.report import Report
+from failloud.rules.statements.policy import COMPATIBILITIES
 
 
 def verdict_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -47,7 +47,7 @@ def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Re
     if require_tracked:
         findings += _untracked(project, plan)
 
-    rules = sum(len(binding.rules) for binding in bindings.all)
+    rules = sum(len(binding.calls) for binding in bindings.all)
     state = "" if plan.changes else "; the tests are up to date"
     annotations = f", and {count(len(closed), 'closed(...) annotation')}" if closed else ""
     remarks.append(

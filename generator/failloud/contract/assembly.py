@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from failloud.contract.consistency import reconciled
-from failloud.contract.model import Contract, Field, Rule, Unenforced
+from failloud.contract.model import Contract
+from failloud.rules import Field, Rule, Unenforced
 
 
 def assemble(

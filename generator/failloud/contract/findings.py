@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from failloud.contract.guards import dbt_rules
 from failloud.contract.model import Contract
 from failloud.core.errors import Place
 from failloud.report import Finding
@@ -18,7 +17,7 @@ def unenforced_findings(contract: Contract) -> list[Finding]:
             item.rewording and f'if the list is complete, write "{item.rewording}"',
             identity=f"{item.clause.key} {item.reason}",
         )
-        for item in dbt_rules(contract)[1]
+        for item in contract.dbt_calls()[1]
         if not item.is_remark
     ]
 

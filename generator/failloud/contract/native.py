@@ -3,53 +3,33 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from failloud.contract import constraints
 from failloud.contract.assembly import assemble
-from failloud.contract.constraints import ENFORCEMENT_KEYS, Reader, enforcement
-from failloud.contract.model import (
-    Clause,
-    Consumer,
-    Contract,
-    Enforcement,
-    Field,
-    Owner,
-    Rule,
-    Target,
-    Unenforced,
-)
+from failloud.contract.keys import read_key
+from failloud.contract.model import Consumer, Contract, Owner
 from failloud.contract.prose import read_contract_prose, read_prose
-from failloud.contract.statements import CONTRACT_STATEMENTS, FIELD_STATEMENTS, iso_date
-from failloud.contract.types import FAMILIES
 from failloud.core.errors import InputError, Mistake
 from failloud.core.words import did_you_mean
 from failloud.disk.files import bare_stem
 from failloud.document import Node
+from failloud.rules import Clause, Enforcement, Field, FieldPath, Rule, Unenforced
+from failloud.rules.clause import ENFORCEMENT_KEYS
+from failloud.rules.keys import iso_date
+from failloud.rules.registry import keys_at
+from failloud.rules.relation import Target
+from failloud.rules.types import FAMILIES
 
-# Each key's rules, and how its value is read. A key with no reader is `true` or `false`.
-_FIELD_RULES: dict[str, tuple[tuple[str, ...], Reader | None]] = {
-    "required": (("required",), None),
-    "unique": (("unique_key",), None),
-}
-CONSTRAINTS: dict[str, tuple[tuple[str, ...], Reader | None]] = {
-    "allowed_values": (("one_of",), constraints.allowed_values),
-    "min": (("min",), constraints.bound),
-    "max": (("max",), constraints.bound),
-    "min_length": (("min_length",), constraints.length),
-    "max_length": (("max_length",), constraints.length),
-    "length": (("min_length", "max_length"), constraints.length),
-    "pattern": (("pattern",), constraints.pattern),
-    "not_in_future": (("not_in_future",), None),
-    "references": (("references",), constraints.reference),
-}
+CONSTRAINTS = tuple(keys_at("constraints"))
 FIELD_KEYS = (
     *("type", "description", "pii", "deprecated", "constraints"),
-    *(*_FIELD_RULES, *FIELD_STATEMENTS, *ENFORCEMENT_KEYS),
+    *(*keys_at("field"), *ENFORCEMENT_KEYS),
 )
 CONTRACT_KEYS = (
     *("dataset", "version", "description", "owner", "source", "model", "consumers", "config"),
-    *("semantics", "fields", "unique", "time", "entity", "announced", "effective"),
-    *(*CONTRACT_STATEMENTS, *ENFORCEMENT_KEYS),
+    *("semantics", "fields", "time", "entity", "announced", "effective"),
+    *(*keys_at("contract"), *ENFORCEMENT_KEYS),
 )
+# Generated tests list a relation's own rules in this order, and then the rest.
+_ORDER = dict.fromkeys(("unique", "freshness", "columns", *keys_at("contract")))
 OWNER_KEYS = ("team", "name", "slack", "channel", "email", "escalation", "repository")
 _HOMES = {
     **dict.fromkeys(CONTRACT_KEYS, "at the top level"),
@@ -67,7 +47,7 @@ def read_native(root: Node) -> Contract:
 
 def _contract(root: Node) -> Contract:
     entries = root.only(CONTRACT_KEYS, _HOMES)
-    inherited = enforcement(root, Enforcement())
+    inherited = Enforcement().under(root)
     fields, clauses = _fields_and_clauses(root, inherited)
     dataset = root.get_text("dataset") or bare_stem(root.path)
     config, version = root.get("config"), root.get("version")
@@ -100,16 +80,16 @@ def _fields_and_clauses(
         fields[name] = _field(name, node, inherited)
         clauses += _field_clauses(node, fields[name])
     for name, node in root.get_entries("semantics").items():
-        field = fields.get(name) or Field(name, Clause.of(node), enforcement=inherited)
+        field = fields.get(name) or Field(FieldPath(name), Clause.of(node), enforcement=inherited)
         text = _semantics_text(node)
         fields[name] = replace(field, description=_collapsed(field.description, text.text()))
-        said = read_prose(text, replace(field, enforcement=enforcement(node, field.enforcement)))
+        said = read_prose(text, replace(field, enforcement=field.enforcement.under(node)))
         # What stands under `semantics` is meant as a promise, however it is worded.
         clauses += (replace(c, is_remark=False) if isinstance(c, Unenforced) else c for c in said)
-    clauses += (_composite_key(node, inherited) for node in _composite_keys(root))
-    for key, read in CONTRACT_STATEMENTS.items():
+    relation = Field.whole_relation(root, inherited)
+    for key in _ORDER:
         if value := root.get(key):
-            clauses += read(value, inherited)
+            clauses += read_key("contract", key, value, relation)
     if not fields and not clauses:
         raise root.error("the contract has no `fields` and no `semantics`, so it checks nothing")
     if description := root.get("description"):
@@ -126,11 +106,11 @@ def _field(name: str, node: Node, inherited: Enforcement) -> Field:
     pii, deprecated = node.get("pii"), node.get("deprecated")
     since = iso_date(deprecated) if deprecated and deprecated.text()[:1].isdigit() else None
     return Field(
-        name,
+        FieldPath(name),
         Clause.of(node),
         type=node.get_text("type"),
         pii=bool(pii and pii.boolean()),
-        enforcement=enforcement(node, inherited),
+        enforcement=inherited.under(node),
         description=_collapsed(node.get_text("description") or ""),
         is_deprecated=bool(since or (deprecated and deprecated.boolean())),
         deprecated_on=since,
@@ -143,15 +123,13 @@ def _collapsed(*texts: str) -> str:
 
 def _field_clauses(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
     for key, value in node.entries().items():
-        if key in _FIELD_RULES:
-            yield from _rules(value, *_FIELD_RULES[key], field)
-        elif key in FIELD_STATEMENTS and value.value is not None:
-            yield from FIELD_STATEMENTS[key](value, field)
+        if key in keys_at("field") and (value.value is not None or key in ("required", "unique")):
+            yield from read_key("field", key, value, field)
     if block := node.get("constraints"):
-        constrained = replace(field, enforcement=enforcement(block, field.enforcement))
+        constrained = replace(field, enforcement=field.enforcement.under(block))
         for key, value in block.only((*CONSTRAINTS, *ENFORCEMENT_KEYS), _HOMES).items():
             if key in CONSTRAINTS:
-                yield from _rules(value, *CONSTRAINTS[key], constrained)
+                yield from read_key("constraints", key, value, constrained)
     if description := node.get("description"):
         yield from read_prose(description, field)
     if field.type and not field.family:
@@ -160,48 +138,11 @@ def _field_clauses(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
         yield Unenforced(Clause.of(node.require("type")), reason, field.name)
 
 
-def _rules(node: Node, kinds: tuple[str, ...], read: Reader | None, field: Field) -> Iterator[Rule]:
-    """A rule is its bare value, or a mapping with the value beside severity, where or tolerate."""
-    value: Node | None = node
-    if isinstance(node.value, dict):
-        value_key = "values" if kinds == ("one_of",) else "value"
-        node.only((value_key, *ENFORCEMENT_KEYS))
-        value = node.require(value_key) if read else node.get(value_key)
-    if value and not read and not value.boolean():
-        return
-    arguments = read(value, field) if read and value else {}
-    for kind in kinds:
-        yield Rule(
-            kind, (field.name,), arguments, Clause.of(node), enforcement(node, field.enforcement)
-        )
-
-
 def _semantics_text(node: Node) -> Node:
     if not isinstance(node.value, dict):
         return node
     node.only(("description", *ENFORCEMENT_KEYS), _HOMES)
     return replace(node.require("description"), key=node.key)
-
-
-def _composite_keys(root: Node) -> list[Node]:
-    """`unique` is one key, as a list of names, or a list of such keys."""
-    node = root.get("unique")
-    if not node:
-        return []
-    if isinstance(node.value, str):
-        raise node.invalid("a list of fields", "for one field, put `unique: true` under the field")
-    is_one_key = all(isinstance(item.value, str) for item in node.items())
-    return [node] if is_one_key else node.items()
-
-
-def _composite_key(node: Node, inherited: Enforcement) -> Rule:
-    names = node
-    if isinstance(node.value, dict):
-        node.only(("fields", *ENFORCEMENT_KEYS))
-        names = node.require("fields")
-    if not names.items():
-        raise names.error("`unique` names no fields")
-    return Rule("unique_key", names.texts(), {}, Clause.of(node), enforcement(node, inherited))
 
 
 def stated_target(node: Node) -> Target | None:

@@ -34,3 +34,14 @@ def did_you_mean(word: str, candidates: Iterable[str]) -> str:
     """A clause to end a message with, or nothing."""
     match = closest(word, candidates)
     return f"; did you mean `{match}`?" if match else ""
+
+
+def shown(value: object) -> str:
+    """A value as SQL would spell it, cut short if it is long."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return f"'{value}'" if len(value) <= 80 else f"'{value[:77]}...'"
+    return str(value)

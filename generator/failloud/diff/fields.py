@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from failloud.contract import Contract, Field, Rule
+from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.core.words import closest
-from failloud.diff.change import Change
 from failloud.diff.promises import promise_changes
 from failloud.diff.types import compare_types
 from failloud.diff.wording import rewording
+from failloud.rules import Field, Rule, RuleSet
+from failloud.rules.change import Change
+from failloud.rules.guards.default import Default
+from failloud.rules.row.required import Required
 
 
 def contract_changes(old: Contract, new: Contract) -> list[Change]:
@@ -32,7 +35,7 @@ def contract_changes(old: Contract, new: Contract) -> list[Change]:
     kept = {renamed.get(name, name) for name in before}
     for name, field in after.items():
         if name not in kept and (name in new.fields or name.rpartition(".")[0] in kept):
-            changes.append(_added(field, new_rules.get((name,), [])))
+            changes.append(_added(field, RuleSet(rules=tuple(new_rules.get((name,), [])))))
     for names in dict.fromkeys((*old_rules, *new_rules)):
         if len(names) != 1 and after.keys() >= set(names):
             subject = f"({', '.join(names)})" if names else new.dataset
@@ -64,7 +67,7 @@ def _rules_by_subject(
 def _renames(before: Mapping[str, Field], after: Mapping[str, Field]) -> dict[str, str]:
     """A removed field and an added one of its type are one, if their name or prose says so."""
     added = {name: field for name, field in after.items() if name not in before}
-    renamed = {}
+    renamed: dict[str, str] = {}
     for name, field in before.items():
         if name in after:
             continue
@@ -109,8 +112,8 @@ def _field_changes(
 def _changed_sentences(old: list[Rule], new: list[Rule]) -> Iterator[str]:
     """These have been judged as the rules that they became."""
     for rules, others in ((old, new), (new, old)):
-        kept = [(other.kind, other.arguments) for other in others]
-        yield from (r.clause.sentence for r in rules if (r.kind, r.arguments) not in kept)
+        kept = [(type(other), other.terms) for other in others]
+        yield from (r.clause.sentence for r in rules if (type(r), r.terms) not in kept)
 
 
 def _removed(field: Field, place: Place) -> Change:
@@ -119,9 +122,9 @@ def _removed(field: Field, place: Place) -> Change:
     return Change("field-removed", "breaking", place, message, breaks=("forward",), help=help)
 
 
-def _added(field: Field, rules: list[Rule]) -> Change:
-    kinds, place = {rule.kind for rule in rules}, field.clause.place
-    if "required" in kinds and "default" not in kinds:
+def _added(field: Field, promised: RuleSet) -> Change:
+    place = field.clause.place
+    if promised.of(Required) and not promised.of(Default):
         return Change(
             "required-field-added",
             "breaking",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from failloud.contract import Contract
 from failloud.contract.versions import parse_version
-from failloud.diff.change import Change
+from failloud.rules.change import Change
+from failloud.rules.statements.policy import Policy
 
 _BUMPS = ("major", "minor", "patch")
 _REMOVALS = ("field-removed", "field-renamed")
@@ -28,32 +28,28 @@ class Compliance:
 
 
 def compliance(change: Change, old: Contract, new: Contract) -> Compliance:
-    breaking = _terms(old, "breaking")
-    terms = breaking if change.is_harmful else {}
+    breaking = Policy.in_force(old, "breaking")
+    stated = breaking if change.is_harmful else None
     if change.rule == "value-added":
-        terms = _terms(old, "new_values")
-    bump = terms.get("bump") or {"additive": "minor", "wording": "patch"}.get(change.kind, "major")
+        stated = Policy.in_force(old, "new_values")
+    terms = stated or Policy("breaking")
+    bump = terms.bump or {"additive": "minor", "wording": "patch"}.get(change.kind, "major")
 
     unmet: list[str] = []
-    if ("bump" in terms or change.is_harmful) and (old.version or "bump" in terms):
+    if terms.bump or (change.is_harmful and old.version):
         unmet += _bump(bump, old.version, new.version)
-    mode = breaking.get("compatibility", "none").removesuffix("_transitive")
+    mode = ((breaking and breaking.compatibility) or "none").removesuffix("_transitive")
     if broken := [direction for direction in change.breaks if mode in (direction, "full")]:
         unmet.append(f"keep it {broken[0]} compatible, which this change is not")
-    if "deprecation_days" in terms and change.rule in _REMOVALS:
-        unmet += _deprecation(terms["deprecation_days"], change.column, old, new)
+    if terms.deprecation_days is not None and change.rule in _REMOVALS:
+        unmet += _deprecation(terms.deprecation_days, change.column, old, new)
     undated = ""
-    if days := terms.get("notice_days"):
+    if days := terms.notice_days:
         if not new.announced_on or not new.effective_on:
             undated = f"give {days} days' notice, and date it with `announced` and `effective`"
         elif (given := (new.effective_on - new.announced_on).days) < days:
             unmet.append(f"give {days} days' notice, not {given}")
-    return Compliance(bump, bool(terms), tuple(unmet), undated)
-
-
-def _terms(contract: Contract, covers: str) -> dict[str, Any]:
-    policies = (rule.arguments for rule in contract.rules if rule.kind == "policy")
-    return {k: v for each in policies if each["covers"] == covers for k, v in each.items()}
+    return Compliance(bump, bool(stated), tuple(unmet), undated)
 
 
 def _bump(bump: str, old: str | None, new: str | None) -> Iterator[str]:

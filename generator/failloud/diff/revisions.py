@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from failloud.contract import Contract, read_contracts
 from failloud.contract.formats.avro import read_avro
 from failloud.core.errors import InputError, Place
-from failloud.diff.change import Change
 from failloud.diff.fields import contract_changes
 from failloud.disk.branch import Branch
 from failloud.disk.files import Folder
+from failloud.rules.change import Change
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Literal
 
-from failloud.contract.types import family_of
+from failloud.rules.types import family_of
 
 # Spellings of one kind of type, each with the digits or bytes that it holds.
 _SIZED = {

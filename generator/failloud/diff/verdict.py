@@ -6,11 +6,11 @@ from dataclasses import asdict
 from failloud.contract import Consumer
 from failloud.core.words import series
 from failloud.diff.affected import Affected, Readers
-from failloud.diff.change import Change
 from failloud.diff.policy import Compliance, compliance
 from failloud.diff.revisions import Revision
 from failloud.report import Finding, Severity
 from failloud.report.rules import RULES
+from failloud.rules.change import Change
 
 _OF_INTEREST = (
     "value-added",

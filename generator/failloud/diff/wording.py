@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from failloud.contract import Field
-from failloud.diff.change import Change
+from failloud.rules import Field
+from failloud.rules.change import Change
 
 # Words that tell one reading of a number or a time from another.
 _TERMS_OF_MEANING = re.compile(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from failloud.contract import Clause, Contract, Rule, Unenforced
-from failloud.contract.guards import dbt_rules
+from failloud.contract import Contract
 from failloud.core.words import count, series
 from failloud.report import Report
+from failloud.rules import Call, Clause, Unenforced
 
 
 def explain_contracts(contracts: Sequence[Contract]) -> Report:
@@ -15,13 +15,13 @@ def explain_contracts(contracts: Sequence[Contract]) -> Report:
     unenforced: list[dict[str, Any]] = []
     enforced = promised = 0
     for contract in contracts:
-        tests, others = dbt_rules(contract)
+        tests, others = contract.dbt_calls()
         body += (f"{contract.place.path}: {contract.dataset}", *_lines([*tests, *others]), "")
-        rules += (_rule_data(rule) | _clause_data(rule.clause, contract) for rule in tests)
+        rules += (_rule_data(call) | _clause_data(call.clause, contract) for call in tests)
         unenforced += (
             _unenforced_data(item) | _clause_data(item.clause, contract) for item in others
         )
-        with_rules = {rule.clause for rule in tests}
+        with_rules = {call.clause for call in tests}
         enforced += len(with_rules)
         promised += len(with_rules.union(item.clause for item in others if not item.is_remark))
 
@@ -33,23 +33,24 @@ def explain_contracts(contracts: Sequence[Contract]) -> Report:
     return Report([], [remark + "."], summary, body, {"rules": rules, "unenforced": unenforced})
 
 
-def _lines(items: list[Rule | Unenforced]) -> Iterator[str]:
+def _lines(items: list[Call | Unenforced]) -> Iterator[str]:
     previous = None
     for item in sorted(items, key=lambda item: item.clause.place):
         if item.clause != previous:
             yield f"{item.clause.place.line:>5}  {item.clause}"
         previous = item.clause
-        if isinstance(item, Rule):
+        if isinstance(item, Call):
             yield f"         -> {_call(item)}"
         else:
             hint = f'; if the list is complete, write "{item.rewording}"' if item.rewording else ""
             yield f"         {'no test' if item.is_remark else 'NOT ENFORCED'}: {item.reason}{hint}"
 
 
-def _call(rule: Rule) -> str:
+def _call(call: Call) -> str:
+    rule = call.rule
     said = [
         _shown(value) if name in ("value", "values") else f"{name} {_shown(value)}"
-        for name, value in rule.arguments.items()
+        for name, value in call.arguments.items()
     ]
     enforcement = rule.enforcement
     if enforcement.where:
@@ -58,7 +59,7 @@ def _call(rule: Rule) -> str:
         said.append(f"tolerating {enforcement.tolerate}")
     if enforcement.severity == "warn":
         said.append("warns")
-    return f"{rule.kind}({', '.join(rule.fields)})" + (f": {'; '.join(said)}" if said else "")
+    return f"{call.macro}({', '.join(rule.fields)})" + (f": {'; '.join(said)}" if said else "")
 
 
 def _shown(value: object) -> str:
@@ -67,10 +68,11 @@ def _shown(value: object) -> str:
     return series(value, "and", most=30) if isinstance(value, tuple | list) else str(value)
 
 
-def _rule_data(rule: Rule) -> dict[str, Any]:
-    arguments = {"to_field" if key == "field" else key: v for key, v in rule.arguments.items()}
+def _rule_data(call: Call) -> dict[str, Any]:
+    rule = call.rule
+    arguments = {"to_field" if key == "field" else key: v for key, v in call.arguments.items()}
     return arguments | {
-        "kind": rule.kind,
+        "kind": call.macro,
         "field": rule.fields[0] if len(rule.fields) == 1 else None,
         "fields": rule.fields,
         "severity": rule.enforcement.severity,

@@ -12,7 +12,7 @@ from failloud.project.dbt_tests import dbt_tests
 from failloud.project.dialect import choose_dialect
 from failloud.report import Report
 
-_RANGE_RULES = ("min", "max", "drift", "unit")
+_RANGE_MACROS = ("min", "max", "drift", "unit", "usual")
 _RANGE_TESTS = ("accepted_range", "to_be_between", "failloud.min", "failloud.max", "anomal")
 _TITLES = {
     "no-contract": "Sources with no contract",
@@ -66,10 +66,10 @@ def _source_gaps(project: Project, bindings: Bindings) -> Iterator[_Gap]:
             continue
         if entry.relation not in contracted:
             yield _Gap("no-contract", entry.relation, entry.node.place)
-        kinds = {rule.kind for binding in bindings.of(entry.relation) for rule in binding.rules}
+        called = {call.macro for binding in bindings.of(entry.relation) for call in binding.calls}
         tests = (test.name for test in dbt_tests(entry.node))
         is_tested = any(word in name for name in tests for word in _RANGE_TESTS)
-        if not is_tested and kinds.isdisjoint(_RANGE_RULES):
+        if not is_tested and called.isdisjoint(_RANGE_MACROS):
             yield _Gap("no-range-check", entry.relation, entry.node.place)
 
 

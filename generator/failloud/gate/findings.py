@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from failloud.contract import Rule
 from failloud.core.errors import Place
 from failloud.report import Finding, Severity
+from failloud.rules import Rule
 
 
 def severity_of(rule: Rule, is_error: bool = True) -> Severity:

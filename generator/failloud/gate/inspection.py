@@ -8,17 +8,16 @@ from pathlib import Path
 
 import duckdb
 
-from failloud.contract import Contract, Rule
-from failloud.contract.delivery import FileSettings
-from failloud.contract.guards import is_number
-from failloud.contract.rows import column_names
+from failloud.contract import Contract
 from failloud.core.errors import InputError
 from failloud.gate.findings import not_checked
 from failloud.gate.history.canary import SAMPLE_ROWS
-from failloud.gate.history.profile import GUARD_KINDS, Observed, Profiler
+from failloud.gate.history.profile import Observed, Profiler
 from failloud.gate.history.usual import usual_findings
+from failloud.gate.history.window import watches_of
 from failloud.gate.reading.columns import ROW, TypedRows
 from failloud.gate.reading.engine import Database, connect, first_line
+from failloud.gate.reading.fields import column_names
 from failloud.gate.reading.formats import open_table
 from failloud.gate.reading.layout import Layout
 from failloud.gate.reading.source import DataFile, Unreadable
@@ -27,6 +26,10 @@ from failloud.gate.rows.checks import checks_of, in_scope
 from failloud.gate.rows.failures import failure_findings
 from failloud.gate.rows.scan import scan
 from failloud.report import Finding
+from failloud.rules import Rule
+from failloud.rules.guards.base import Watch
+from failloud.rules.statements.file import FileSettings
+from failloud.rules.table.usual import Usual
 
 
 @dataclass(frozen=True)
@@ -34,18 +37,10 @@ class Inspection:
     findings: Sequence[Finding]
     rows: int = 0
     header_line: int = 1
-    guards: Sequence[Rule] = ()
+    watches: Sequence[Watch] = ()
     observed: Mapping[str, Observed] = field(default_factory=dict)
     sample: Sequence[Sequence[str | None]] = ()
     """A header and its rows, for the canary."""
-
-
-def guards_of(contract: Contract) -> list[Rule]:
-    return [
-        rule
-        for rule in contract.active_rules
-        if rule.kind in GUARD_KINDS and (rule.kind != "unit" or is_number(rule, contract))
-    ]
 
 
 @dataclass(frozen=True)
@@ -92,14 +87,15 @@ class Inspector:
     ) -> Inspection:
         relation = TypedRows(self.contract, table, layout)
         checks = list(checks_of(self.contract, relation.columns, self.now))
-        measured = [rule for rule in self.contract.active_rules if rule.kind == "usual"]
-        measured += guards_of(self.contract) if self.takes_profile else []
+        watches = watches_of(self.contract) if self.takes_profile else []
+        measured = [*self.contract.active(Usual), *(watch.rule for watch in watches)]
         measured = [rule for rule in measured if relation.columns.keys() >= set(rule.fields)]
         unusable = list(_unusable(database, relation, [*(each.rule for each in checks), *measured]))
         skipped = [rule for rule, _ in unusable]
-        guards = [rule for rule in measured if rule not in skipped and rule.kind != "usual"]
-        ranges = [rule for rule in measured if rule not in skipped and rule.kind == "usual"]
-        profiler = Profiler(self.contract, relation.columns, guards, ranges)
+        measured = [rule for rule in measured if rule not in skipped]
+        watches = [watch for watch in watches if watch.rule in measured]
+        ranges = [rule for rule in self.contract.active(Usual) if rule in measured]
+        profiler = Profiler(self.contract, relation.columns, watches, ranges)
 
         result = scan(
             database, relation, [c for c in checks if c.rule not in skipped], profiler.measures
@@ -115,7 +111,7 @@ class Inspector:
             *(not_checked(rule, reason, "warning") for rule, reason in unusable),
         ]
         sample = _sample(database, relation) if self.takes_sample else ()
-        return Inspection(findings, result.rows, header_line, guards, observed, sample)
+        return Inspection(findings, result.rows, header_line, watches, observed, sample)
 
 
 def _unusable(

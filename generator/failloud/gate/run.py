@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from failloud.contract import Contract
-from failloud.contract.delivery import FileSettings
 from failloud.core.errors import InputError
 from failloud.disk.files import os_errors
 from failloud.gate.findings import not_checked
@@ -20,14 +19,14 @@ from failloud.gate.history.canary import Canary, canary_findings
 from failloud.gate.history.guards import guard_findings
 from failloud.gate.history.shifts import shift_findings
 from failloud.gate.history.state import Delivery, State, locked_state
-from failloud.gate.history.window import History, longest_window
-from failloud.gate.inspection import Inspection, Inspector, guards_of
+from failloud.gate.history.window import History, longest_window, watches_of
+from failloud.gate.inspection import Inspection, Inspector
 from failloud.gate.quarantine import hold, rejection_report, report_of
 from failloud.gate.reading.formats import format_of
 from failloud.gate.reading.source import DataFile
 from failloud.report import Finding, Report, Severity
-
-_NEEDS_WAREHOUSE = ("references", "sql", "row_count", "transitions", "backfilled")
+from failloud.rules.statements.file import FileSettings
+from failloud.rules.table.base import TableRule
 
 
 @dataclass(frozen=True)
@@ -60,12 +59,13 @@ class Gate:
 
     def unchecked(self) -> Iterator[Finding]:
         """What the contract asks, and no file can answer."""
-        for rule in self.contract.active_rules:
-            if rule.kind in _NEEDS_WAREHOUSE:
+        for rule in self.contract.active(TableRule):
+            if rule.needs_warehouse:
                 yield not_checked(rule, "it needs the warehouse")
         if not self.state:
-            for rule in filter(None, (*guards_of(self.contract), cadence_of(self.contract))):
-                yield not_checked(rule, "it needs earlier files, which --state keeps")
+            guards = (watch.rule for watch in watches_of(self.contract))
+            for needy in filter(None, (*guards, cadence_of(self.contract))):
+                yield not_checked(needy, "it needs earlier files, which --state keeps")
         for item in self.contract.unenforced:
             if not item.is_remark:
                 message = f"{item.clause} is not enforced: {item.reason}"
@@ -127,7 +127,7 @@ class Gate:
         place = file.at(inspection.header_line)
         for compare in (shift_findings, guard_findings):
             findings += compare(
-                inspection.guards, self.contract, inspection.observed, history, place
+                inspection.watches, self.contract, inspection.observed, history, place
             )
         if not self.canary or Report(inspection.findings).fails("error"):
             return []

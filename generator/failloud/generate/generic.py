@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from failloud.contract import Contract, Rule
+from failloud.contract import Contract
 from failloud.generate.calls import (
     as_text,
     check_arguments,
     dbt_config,
-    format_of,
     keywords,
     literal,
 )
 from failloud.generate.names import Naming, test_names
 from failloud.project import Binding, Relation
+from failloud.rules import Call
 
 _PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)\Z)[a-z_][\w./-]*", re.I | re.ASCII)
 # dbt renders each string in a test's arguments, and calls one that looks like a function.
@@ -34,34 +34,36 @@ class TestList:
 
 
 def generic_tests(bindings: Sequence[Binding]) -> dict[Relation, TestList]:
-    tests = [(binding, rule) for binding in bindings for rule in binding.rules]
-    names = test_names([_naming(binding, rule) for binding, rule in tests])
+    tests = [(binding, call) for binding in bindings for call in binding.calls]
+    names = test_names([_naming(binding, call) for binding, call in tests])
     lists: dict[Relation, TestList] = defaultdict(TestList)
-    for name, (binding, rule) in zip(names, tests, strict=True):
+    for name, (binding, call) in zip(names, tests, strict=True):
         tests_of_relation = lists[binding.relation]
-        tests_of_relation.lines += _test(name, rule, binding.contract)
+        tests_of_relation.lines += _test(name, call, binding.contract)
         tests_of_relation.origins.append(binding.contract.place.path)
         tests_of_relation.count += 1
     return lists
 
 
-def _naming(binding: Binding, rule: Rule) -> Naming:
-    words = (binding.relation.source, binding.relation.name, binding.label, *rule.fields, rule.kind)
+def _naming(binding: Binding, call: Call) -> Naming:
+    relation, rule = binding.relation, call.rule
+    words = (relation.source, relation.name, binding.label, *rule.fields, call.macro)
     return Naming(words, (binding.contract.place.path, rule.clause.key))
 
 
-def _test(name: str, rule: Rule, contract: Contract) -> Iterator[str]:
-    arguments = {**rule.arguments, **keywords(rule, contract), **check_arguments(contract)}
+def _test(name: str, call: Call, contract: Contract) -> Iterator[str]:
+    rule = call.rule
+    arguments = {**call.arguments, **keywords(rule, contract), **check_arguments(contract)}
     if "where" in arguments:
         arguments["only_where"] = arguments.pop("where")  # dbt would take `where` for its own
     if len(rule.fields) > 1:
         arguments = {"column_names": rule.fields} | arguments
-    yield f"- failloud.{rule.kind}:"
+    yield f"- failloud.{call.macro}:"
     yield f"    name: {name}"
     yield "    arguments:"
     if len(rule.fields) == 1:
         yield f"      column_name: {scalar(rule.fields[0])}"  # the one that dbt does not render
-    yield from _block(arguments | {"format": format_of(rule)}, " " * 6, _argument)
+    yield from _block(arguments | {"format": call.format}, " " * 6, _argument)
     # The macro sets this tag too, but dbt drops it if the user has a test of the same bare name.
     config = dbt_config(rule.enforcement.severity, contract)
     config["tags"] = ["failloud", *config.get("tags", ())]

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from failloud.contract import Rule
 from failloud.generate.calls import (
     check_arguments,
     dbt_config,
-    format_of,
     header,
     keywords,
     literal,
 )
 from failloud.generate.names import Naming, test_names
 from failloud.project import Binding
+from failloud.rules import Call, Rule
 
 
 def singular_tests(bindings: Sequence[Binding], folder: str) -> dict[str, str]:
@@ -22,47 +21,48 @@ def singular_tests(bindings: Sequence[Binding], folder: str) -> dict[str, str]:
     files = [(binding, *file) for binding in bindings for file in _files(binding)]
     names = test_names([naming for _, naming, _ in files])
     return {
-        f"{folder}/{name}.sql": _sql(binding, rules)
-        for name, (binding, _, rules) in zip(names, files, strict=True)
+        f"{folder}/{name}.sql": _sql(binding, calls)
+        for name, (binding, _, calls) in zip(names, files, strict=True)
     }
 
 
-def _files(binding: Binding) -> Iterator[tuple[Naming, list[Rule]]]:
-    groups: dict[tuple[str, ...], list[Rule]] = defaultdict(list)
-    for rule in binding.rules:
-        groups[_file_words(rule)].append(rule)
+def _files(binding: Binding) -> Iterator[tuple[Naming, list[Call]]]:
+    groups: dict[tuple[str, ...], list[Call]] = defaultdict(list)
+    for call in binding.calls:
+        groups[_file_words(call.rule)].append(call)
     relation, contract = binding.relation, binding.contract
-    for words, rules in groups.items():
+    for words, calls in groups.items():
         origin = (contract.place.path, contract.dataset)
-        yield Naming((relation.source, relation.name, binding.label, *words), origin), rules
+        yield Naming((relation.source, relation.name, binding.label, *words), origin), calls
 
 
 def _file_words(rule: Rule) -> tuple[str, ...]:
     """What sets the rule's file apart from the relation's others."""
     severity = "warn" if rule.enforcement.severity == "warn" else ""
     # A test of two relations stops only what descends from both, so it must stand alone.
-    if "to" in rule.arguments:
-        return (*rule.fields, rule.kind, str(rule.arguments["to"]), severity)
+    if rule.relations:
+        return (*rule.fields, rule.kind, *map(str, rule.relations), severity)
     return (severity,)
 
 
-def _sql(binding: Binding, rules: list[Rule]) -> str:
+def _sql(binding: Binding, calls: list[Call]) -> str:
     contract = binding.contract
-    config = dbt_config(rules[0].enforcement.severity, contract)
+    config = dbt_config(calls[0].rule.enforcement.severity, contract)
     lines = [
         header("--", [contract.place.path]),
-        f"{{{{ failloud.require_format({max(map(format_of, rules))}) }}}}",
+        f"{{{{ failloud.require_format({max(call.format for call in calls)}) }}}}",
         *([f"{{{{ config({_named(config)}) }}}}"] if config else []),
         "",
         f"{{{{ failloud.check({literal(binding.relation)}, [",
-        *(f"    {_call(rule, binding)}," for rule in rules),
+        *(f"    {_call(call, binding)}," for call in calls),
         f"], {_named(check_arguments(contract))}) }}}}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _call(rule: Rule, binding: Binding) -> str:
-    named = {**rule.arguments, **keywords(rule, binding.contract)}
+def _call(call: Call, binding: Binding) -> str:
+    rule = call.rule
+    named = {**call.arguments, **keywords(rule, binding.contract)}
     parts = []
     if rule.fields:
         parts.append(literal(rule.fields[0] if len(rule.fields) == 1 else rule.fields))
@@ -78,7 +78,7 @@ def _call(rule: Rule, binding: Binding) -> str:
         parts.append(f"{{\n{lines}    }}")
     if named:
         parts.append(_named(named))
-    return f"failloud.{rule.kind}({', '.join(parts)})"
+    return f"failloud.{call.macro}({', '.join(parts)})"
 
 
 def _named(arguments: dict[str, Any]) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from failloud.contract.types import family_of
 from failloud.document import Node
 from failloud.document.node import NUMBER
 from failloud.init.enabled import is_off
 from failloud.init.layout import Bare
 from failloud.project import Relation, dbt_tests
+from failloud.rules.types import family_of
 
 _CALL = re.compile(r"""\s*(ref|source)\(\s*['"](\w+)['"]\s*(?:,\s*['"](\w+)['"]\s*)?\)\s*""")
 _THRESHOLD = re.compile(r"\s*(?:>|!=(?=\s*0\s*$))\s*(\d{1,18})\s*")

@@ -24,6 +24,8 @@ from failloud.init.enabled import is_enabled
 from failloud.init.layout import Commented, lines
 from failloud.init.trial import trial
 from failloud.project import Relation
+from failloud.rules.row.bounds import Bound
+from failloud.rules.row.one_of import OneOf
 from failloud.sql.workspace import Workspace
 
 _PII_FLAGS = ("pii", "contains_pii", "is_pii", "sensitive")
@@ -41,7 +43,7 @@ class Draft:
 
     @property
     def mappings_guarded(self) -> int:
-        listed = {rule.fields[0] for rule in self.contract.rules if rule.kind == "one_of"}
+        listed = {rule.fields[0] for rule in self.contract.of(OneOf)}
         return sum(len(places) for name, places in self.mapped.items() if name in listed)
 
 
@@ -147,7 +149,7 @@ def _typed(keys: dict[str, Any], declared: str | None, implied: str | None) -> d
 def _add_prose(parts: _Parts, name: str, column: Node, description: str) -> None:
     rules = prose.rules_in(description, name)
     keys = parts.fields.get(name, {})
-    has_values = any(rule.kind in ("one_of", "min", "max") for rule in rules)
+    has_values = any(map(rules.of, (OneOf, Bound)))
     if has_values and "constraints" not in keys:
         keys = _typed(keys, column.get_text("data_type"), prose.implied_type(rules))
     try:

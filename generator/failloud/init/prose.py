@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping
 
-from failloud.contract import Clause, Field, Rule
 from failloud.contract.prose import read_prose
 from failloud.core.errors import InputError
 from failloud.document import Node
-from failloud.document.node import NUMBER
 from failloud.init.trial import trial
+from failloud.rules import Clause, Field, FieldPath, Rule, RuleSet
+from failloud.rules.row.base import RowRule
+from failloud.rules.row.bounds import Bound
+from failloud.rules.row.one_of import OneOf
+from failloud.rules.table.base import TableRule
 
-# These describe a column and check no row, so by themselves they are no reason for a draft.
-_STATEMENTS = ("unit", "timezone", "default", "policy")
 _LONGEST_REMARK = 200
 
 
@@ -19,22 +20,21 @@ class Contradiction(Exception):
     """The description and the column's tests cannot both hold."""
 
 
-def rules_in(description: str, name: str) -> list[Rule]:
+def rules_in(description: str, name: str) -> RuleSet:
     node = Node(description, "draft.yml", 1, name)
     try:
-        clauses = list(read_prose(node, Field(name, Clause.of(node))))
+        clauses = list(read_prose(node, Field(FieldPath(name), Clause.of(node))))
     except InputError:
-        return []
-    return [rule for rule in clauses if isinstance(rule, Rule) and rule.kind not in _STATEMENTS]
+        clauses = []
+    return RuleSet(rules=tuple(rule for rule in clauses if isinstance(rule, Rule)))
 
 
-def implied_type(rules: list[Rule]) -> str | None:
+def implied_type(said: RuleSet) -> str | None:
     """Codes such as 1 and 2 imply none: they match as text, whatever the column's type."""
-    values = [str(value).lower() for rule in rules for value in rule.values]
-    if values and set(values) <= {"true", "false"}:
+    values = {text.lower() for rule in said.of(OneOf) for text in rule.texts}
+    if values and values <= {"true", "false"}:
         return "boolean"
-    bounds = [str(rule.arguments["value"]) for rule in rules if rule.kind in ("min", "max")]
-    return "number" if bounds and all(map(NUMBER.fullmatch, bounds)) else None
+    return "number" if said.of(Bound) else None
 
 
 def semantics(description: str, name: str, field: Mapping[str, object]) -> dict[str, str] | None:
@@ -50,8 +50,9 @@ def semantics(description: str, name: str, field: Mapping[str, object]) -> dict[
     rules = added_by(description)
     if rules is None:
         raise Contradiction
-    if all(rule.kind in _STATEMENTS for rule in rules):
-        return None
+    said = RuleSet(rules=tuple(rules))
+    if not said.of(RowRule) and not said.of(TableRule):
+        return None  # a unit or a time zone alone is no reason for a draft
     sentences = "\n".join(dict.fromkeys(_as_written(r.clause.sentence, description) for r in rules))
     is_enough = _meaning(added_by(sentences) or []) == _meaning(rules)
     return entry(sentences if is_enough else description)
@@ -72,4 +73,4 @@ def _as_written(sentence: str, description: str) -> str:
 
 
 def _meaning(rules: list[Rule]) -> list[object]:
-    return [(rule.kind, rule.arguments, rule.enforcement) for rule in rules]
+    return [(type(rule), rule.terms, rule.enforcement) for rule in rules]

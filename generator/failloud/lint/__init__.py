@@ -31,7 +31,7 @@ def lint_contracts(folder: Folder, project: Project | None, paths: Sequence[str]
         try:
             if project and contract.targets and contract.place.path in own:
                 binding = bind(project, contract)
-                contract = binding.contract if binding.rules else contract
+                contract = binding.contract if binding.calls else contract
             findings += unenforced_findings(contract)
         except InputError as error:
             findings.append(_invalid(error, contract.place.path))

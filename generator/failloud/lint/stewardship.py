@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from failloud.contract import Contract
 from failloud.contract.versions import parse_version
 from failloud.report import Finding
+from failloud.rules.statements.policy import Policy
 
 # What is missing, and where the native format and the others keep it.
 _WANTED = {
@@ -24,7 +25,7 @@ _WANTED = {
 def stewardship_findings(contract: Contract) -> Iterator[Finding]:
     if contract.format == "avro":
         return  # it has no place for any of this
-    policies = [rule.arguments for rule in contract.rules if rule.kind == "policy"]
+    policies = [rule.terms for rule in contract.of(Policy)]
     has = {
         "owner": contract.owner.team,
         "channel": contract.owner.channel,

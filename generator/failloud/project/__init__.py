@@ -2,6 +2,6 @@
 
 from failloud.project.binding import Binding, Bindings
 from failloud.project.project import Project
-from failloud.project.relation import Relation
+from failloud.rules.relation import Relation
 
 __all__ = ["Binding", "Bindings", "Project", "Relation"]

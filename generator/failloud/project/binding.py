@@ -5,36 +5,35 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
-from failloud.contract import Contract, Rule, Target, Unenforced, read_contracts
-from failloud.contract.guards import dbt_rules
+from failloud.contract import Contract, read_contracts
 from failloud.contract.overrides import overridden
 from failloud.core import progress
 from failloud.core.errors import InputError
 from failloud.core.words import did_you_mean, series
 from failloud.disk.files import Folder, bare_stem
 from failloud.project.project import Project
-from failloud.project.relation import Relation
 from failloud.project.settings import Settings
+from failloud.rules import Call
+from failloud.rules.relation import Relation, Target
 
 
 @dataclass(frozen=True)
 class Binding:
     relation: Relation
     contract: Contract
-    """Every `Target` among its rules' arguments has become a `Relation`."""
+    """Every `Target` in its rules has become a `Relation`."""
     label: str = ""
     """A word for its tests' names, where the relation may have a contract as well."""
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        """As the dbt package's macros take them."""
-        rules, unenforced = dbt_rules(self.contract)
+    def calls(self) -> list[Call]:
+        calls, unenforced = self.contract.dbt_calls()
         for item in unenforced:
             if item.stops_generate:
                 raise InputError(
                     f"{item.clause} cannot be tested: {item.reason}", item.clause.place
                 )
-        return rules
+        return calls
 
 
 class Bindings:
@@ -121,12 +120,12 @@ def bind(project: Project, contract: Contract) -> Binding:
     rules, unenforced = [], list(contract.unenforced)
     for rule in contract.rules:
         try:
-            rules.append(_with_relations(project, rule))
+            rules.append(rule.resolved(partial(_other_relation, project)))
         except InputError as error:
             if contract.format == "native":
                 raise
             # A producer's contract may refer to a table that this project never loads.
-            unenforced.append(Unenforced(rule.clause, error.cause, rule.fields[0]))
+            unenforced.append(rule.untested(error.cause))
     time = contract.time
     if project.section_of(relation) == "snapshots" and contract.time is None:
         time = "dbt_valid_from"
@@ -135,14 +134,12 @@ def bind(project: Project, contract: Contract) -> Binding:
     )
 
 
-def _with_relations(project: Project, rule: Rule) -> Rule:
-    target = rule.arguments.get("to")
-    if not isinstance(target, Target):
-        return rule
+def _other_relation(project: Project, target: Target | Relation) -> Relation:
+    if isinstance(target, Relation):
+        return target
     help = "write `model.column` or `source_name.table.column`"
     # A bare name means the model, so that one named like a source's table can be reached.
-    relation = _resolve(project, (replace(target, kind="model"), target), help)
-    return replace(rule, arguments={**rule.arguments, "to": relation})
+    return _resolve(project, (replace(target, section="model"), target), help)
 
 
 def _resolve(project: Project, targets: tuple[Target, ...], help: str) -> Relation:
@@ -157,18 +154,18 @@ def _resolve(project: Project, targets: tuple[Target, ...], help: str) -> Relati
     names = series(dict.fromkeys(f"`{target}`" for target in targets), "or")
     hint = did_you_mean(last.name, map(str, project.relations()))
     raise InputError(
-        f"the project has no {last.kind or 'relation'} named {names}{hint}", last.place, help
+        f"the project has no {last.section or 'relation'} named {names}{hint}", last.place, help
     )
 
 
 def _matches(project: Project, target: Target) -> list[Relation]:
     source, dot, table = target.name.partition(".")
     candidates = {Relation(target.name), Relation(table, source) if dot else Relation(target.name)}
-    if target.kind != "model":
+    if target.section != "model":
         candidates.update(entry.relation for entry in project.properties.named(target.name))
     return sorted(
         relation
         for relation in candidates
-        if target.kind in (None, "source" if relation.source else "model")
+        if target.section in (None, "source" if relation.source else "model")
         and project.section_of(relation)
     )

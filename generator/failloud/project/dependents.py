@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from failloud.project.project import Project
-from failloud.project.relation import Relation
+from failloud.rules.relation import Relation
 
 _NAME = re.compile(r"""['"]([\w -]+)['"]|\b(\w+)\s*\(""")
 _BUILT_NAME = re.compile(r"\b(?:ref|source)\([^()]*[~+%]")

@@ -5,7 +5,7 @@ from collections.abc import Set
 from failloud.contract import Consumer
 from failloud.document import Node
 from failloud.project.project import Project, relations_named_in
-from failloud.project.relation import Relation
+from failloud.rules.relation import Relation
 
 
 def exposures_of(project: Project, relations: Set[Relation]) -> list[Consumer]:

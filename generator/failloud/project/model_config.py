@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from failloud.core.errors import InputError
 from failloud.document import Node
 from failloud.project.project import Project, stem
-from failloud.project.relation import Relation
+from failloud.rules.relation import Relation
 
 _GUARD = "guard_incremental"
 _OPT_OUT = "failloud_guard"

@@ -8,8 +8,8 @@ from failloud.core.errors import InputError
 from failloud.disk.files import Folder
 from failloud.document import parse
 from failloud.project.properties import Properties
-from failloud.project.relation import Relation
 from failloud.project.settings import read_settings
+from failloud.rules.relation import Relation
 
 PROJECT_FILE = "dbt_project.yml"
 RESOURCE_KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test")

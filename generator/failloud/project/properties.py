@@ -11,7 +11,7 @@ from functools import cached_property
 
 from failloud.disk.files import Folder
 from failloud.document import Node, parse
-from failloud.project.relation import Relation
+from failloud.rules.relation import Relation
 
 # A name's first word, past any comment, anchor or tag; or `*` for an alias, which may be any name.
 _NAME = re.compile(r"""name["']?[ \t]*:(?=(?:\s|#.*|[&!]\S*){0,200}+(?:(\*)|[^\w,]{0,200}(\w*)))""")

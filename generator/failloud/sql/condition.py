@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from sqlglot import exp
 
-from failloud.contract import Value
+from failloud.rules import Value
 from failloud.sql.operand import Column, Operand, same
 
 Asks = Literal["equals", "like", "ilike", "matches", "null", "range", "truth", "comparison"]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from sqlglot import exp
 
-from failloud.contract import Value
+from failloud.rules import Value
 from failloud.sql.condition import Condition, Test, equality, read_condition
 from failloud.sql.operand import Operand
 from failloud.sql.source import Span

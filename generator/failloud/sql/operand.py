@@ -8,7 +8,7 @@ from typing import Literal
 
 from sqlglot import Dialect, exp
 
-from failloud.contract import Value
+from failloud.rules import Value
 from failloud.sql.jinja.unknown import UNKNOWN, as_typed
 
 Kind = Literal[

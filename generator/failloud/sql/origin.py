@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from failloud.contract import Value
 from failloud.project import Relation
+from failloud.rules import Value
 from failloud.sql.condition import Condition
 from failloud.sql.operand import Column, Step
 

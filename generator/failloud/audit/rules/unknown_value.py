@@ -7,8 +7,8 @@ from failloud.audit import vocabulary
 from failloud.audit.hit import Hit, finding_at
 from failloud.audit.shapes import is_partial_on_purpose
 from failloud.audit.site import Site
-from failloud.contract import Value
 from failloud.core.words import closest, quoted
+from failloud.rules import Value
 from failloud.sql.condition import Test
 from failloud.sql.mapping import Arm
 

@@ -15,17 +15,20 @@ from failloud.contract.formats.clauses import (
     keyed,
     nested,
     of_field,
-    rule,
+    stated,
     unenforced,
     unknown_keys,
     word,
 )
 from failloud.contract.formats.tables import Table
-from failloud.contract.model import Clause, Contract, Field, Owner
-from failloud.contract.types import family_of
+from failloud.contract.model import Contract, Owner
 from failloud.core.words import did_you_mean
 from failloud.disk.files import bare_stem
 from failloud.document import Node
+from failloud.rules import Clause, Field, FieldPath
+from failloud.rules.guards.default import Default
+from failloud.rules.row.required import Required
+from failloud.rules.types import family_of
 
 _PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "bytes", "string")
 _RECORDS = ("record", "error")
@@ -150,7 +153,7 @@ def _contract(record: _Type, stem: str) -> Contract:
 
 def _field(name: str, node: Node, type_: _Type) -> Field:
     return Field(
-        name,
+        FieldPath(name),
         Clause.of(node),
         type=type_.name,
         pii=is_personal(node),
@@ -161,7 +164,7 @@ def _field(name: str, node: Node, type_: _Type) -> Field:
 
 def _field_clauses(node: Node, field: Field, type_: _Type) -> Clauses:
     if len(type_.non_null) == len(type_.branches):
-        yield rule("required", node.require("type"), field)
+        yield stated(Required(), node.require("type"), field)
     if default := node.get("default"):
         yield from attempt(default, _default, field)
     if doc := node.get("doc"):
@@ -174,7 +177,7 @@ def _default(node: Node, field: Field) -> Clauses:
     value: Any = node.data()
     if node.block and not isinstance(value, bool):
         value = node.number()
-    yield rule("default", node, field, value=value)
+    yield stated(Default(value), node, field)
 
 
 def _type_clauses(type_: _Type, field: Field, key: str) -> Clauses:

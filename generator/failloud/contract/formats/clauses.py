@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from failloud.contract.model import Clause, Field, Rule, Unenforced
 from failloud.contract.prose import read_contract_prose
 from failloud.core.errors import InputError
 from failloud.document import Node
+from failloud.rules import Clause, Field, Rule, Unenforced
 
 Clauses = Iterator[Rule | Unenforced]
 
@@ -33,8 +33,8 @@ def attempt(
         return [unenforced(node, str(error))]
 
 
-def rule(kind: str, node: Node, field: Field, /, **arguments: Any) -> Rule:
-    return Rule(kind, (field.name,), arguments, Clause.of(node), field.enforcement)
+def stated(rule: Rule, node: Node, field: Field) -> Rule:
+    return rule.on(field, Clause.of(node))
 
 
 def unenforced(node: Node, reason: str) -> Unenforced:

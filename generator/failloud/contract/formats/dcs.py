@@ -19,7 +19,7 @@ from failloud.contract.formats.clauses import (
     nested_key,
     of_field,
     remarks,
-    rule,
+    stated,
     unenforced,
     unknown_keys,
     word,
@@ -33,9 +33,11 @@ from failloud.contract.formats.tables import (
     reference,
     share,
 )
-from failloud.contract.model import Clause, Contract, Field, Owner, Rule
+from failloud.contract.model import Contract, Owner
 from failloud.disk.files import Folder, bare_stem
 from failloud.document import Node
+from failloud.rules import Clause, Field, FieldPath, Rule
+from failloud.rules.table.columns import Columns
 
 _VERSIONS = re.compile(r"(0\.9|1\.[0-2])(\.\d+)?")
 _SHARED_KEYS = "description title examples tags links config quality"
@@ -104,7 +106,7 @@ def _field(name: str, node: Node) -> Field:
     elif type_name and (scale := word(node, "scale")):
         type_name += f"(38,{scale})"  # the specification's default precision
     return Field(
-        name,
+        FieldPath(name),
         Clause.of(node),
         type=type_name or None,
         pii=is_personal(node),
@@ -115,7 +117,7 @@ def _field(name: str, node: Node) -> Field:
 
 def _read_model(table: Table, tables: Sequence[Table]) -> None:
     model = table.node
-    key_flags: dict[str, Node] = {}
+    key_flags: dict[FieldPath, Node] = {}
     nodes = model.get_entries("fields").values()
     for node, field in zip(nodes, table.fields.values(), strict=True):
         table.clauses += of_field(field, _field_clauses(node, field, table, tables))
@@ -160,11 +162,11 @@ def _composite_key(node: Node, table: Table) -> list[Rule]:
 
 
 def _references(node: Node, field: Field, tables: Sequence[Table]) -> Clauses:
-    yield rule("references", node, field, **reference(node, tables))
+    yield stated(reference(node, tables), node, field)
 
 
 def _additional_fields(node: Node) -> Clauses:
-    yield Rule("columns", (), {"value": "partial" if node.boolean() else "strict"}, Clause.of(node))
+    yield Columns("partial" if node.boolean() else "strict", clause=Clause.of(node))
 
 
 def _service_level(node: Node, name: str, tables: Sequence[Table]) -> list[Rule]:

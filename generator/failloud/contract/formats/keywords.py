@@ -1,16 +1,21 @@
 """The constraints that ODCS and the Data Contract Specification both take from JSON Schema."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from failloud.contract import constraints
-from failloud.contract.formats.clauses import Clauses, Unusable, attempt, rule, unenforced
-from failloud.contract.model import Clause, Field, Rule, Unenforced
-from failloud.contract.patterns import unportable
+from failloud.contract.formats.clauses import Clauses, Unusable, attempt, stated, unenforced
 from failloud.contract.prose import read_prose
 from failloud.document import Node
+from failloud.rules import Clause, Field, FieldPath, Rule, Unenforced
+from failloud.rules.registry import keys_at
+from failloud.rules.row.bounds import Bound, Length, Max, MaxLength, Min, MinLength
+from failloud.rules.row.one_of import OneOf
+from failloud.rules.row.pattern import Pattern
+from failloud.rules.row.portability import unportable
+from failloud.rules.row.required import Required
+from failloud.rules.table.unique_key import UniqueKey
 
 _ANYTHING = r"[\s\S]*"
 _TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|.", re.DOTALL)
@@ -34,14 +39,13 @@ def enum(node: Node, field: Field) -> Clauses:
     ]
     if any(isinstance(item.value, str) and "${" in item.value for item in values):
         raise Unusable("one of its values is a variable")
-    arguments = constraints.allowed_values(replace(node, value=values), field)
-    yield rule("one_of", node, field, **arguments)
+    yield stated(OneOf.read(replace(node, value=values), field), node, field)
 
 
 def pattern(node: Node, field: Field) -> Clauses:
     if reason := unportable(node.text()):
         raise Unusable(reason)
-    yield rule("pattern", node, field, value=whole_match(node.text()))
+    yield stated(Pattern(whole_match(node.text())), node, field)
 
 
 def whole_match(search: str) -> str:
@@ -68,58 +72,62 @@ def _has_outer_alternatives(tokens: list[str]) -> bool:
 
 
 def primary_key(
-    node: Node, names: Sequence[str], stated: Iterable[Rule | Unenforced]
+    node: Node,
+    names: Sequence[FieldPath],
+    clauses: Iterable[Rule | Unenforced],
+    nullable: Collection[str] = (),
 ) -> list[Rule]:
     """That the key is unique and never NULL, as far as no rule says so already."""
-    rules = (each for each in stated if isinstance(each, Rule) and not each.clause.sentence)
+    rules = (each for each in clauses if isinstance(each, Rule) and not each.clause.sentence)
     said = {
-        (each.kind, each.fields)
+        (type(each), each.fields)
         for each in rules
         if each.enforcement.severity == "error" and not each.enforcement.tolerate
     }
-    implied = [("unique_key", tuple(names)), *(("required", (name,)) for name in names)]
-    return [
-        Rule(kind, fields, {}, Clause.of(node))
-        for kind, fields in implied
-        if (kind, fields) not in said
+    clause = Clause.of(node)
+    implied = [
+        UniqueKey(fields=tuple(names), clause=clause),
+        *(Required(fields=(name,), clause=clause) for name in names if name not in nullable),
     ]
+    return [rule for rule in implied if (type(rule), rule.fields) not in said]
 
 
-def _flag(kind: str, node: Node, field: Field) -> Clauses:
+def _flag(kind: Callable[[], Rule], node: Node, field: Field) -> Clauses:
     if node.boolean():
-        yield rule(kind, node, field)
+        yield stated(kind(), node, field)
 
 
-def _length(kind: str, node: Node, field: Field) -> Clauses:
+def _length(kind: type[Length], node: Node, field: Field) -> Clauses:
     if field.family in ("nested", "binary"):
         raise Unusable(f"{field.name} is of type {field.type}, not text")
-    yield rule(kind, node, field, **constraints.length(node, field))
+    yield stated(kind.read(node, field), node, field)
 
 
-def _bound(kind: str, node: Node, field: Field, **options: bool) -> Clauses:
+def _bound(kind: type[Bound], node: Node, field: Field, exclusive: bool = False) -> Clauses:
     if field.family not in ("integer", "decimal", "date", "timestamp", None):
         raise Unusable(f"failloud bounds numbers, dates and timestamps, not a {field.type}")
-    yield rule(kind, node, field, **constraints.bound(node, field), **options)
+    yield stated(replace(kind.read(node, field), exclusive=exclusive), node, field)
 
 
 def _format(node: Node, field: Field) -> Clauses:
     if node.text().lower() != "uuid" or field.family != "string":
         raise Unusable(f"failloud has no test for the format `{node.text()}`")
-    yield rule("pattern", node, field, value=_UUID)
+    yield stated(Pattern(_UUID), node, field)
 
 
-KEYWORDS: dict[str, Callable[[Node, Field], Clauses]] = {
-    "required": partial(_flag, "required"),
-    "unique": partial(_flag, "unique_key"),
+KEYWORDS: dict[str, Callable[[Node, Field], Iterable[Rule | Unenforced]]] = {
+    "required": partial(_flag, Required),
+    "unique": partial(_flag, UniqueKey),
     "enum": enum,
     "pattern": pattern,
     "format": _format,
-    "minLength": partial(_length, "min_length"),
-    "maxLength": partial(_length, "max_length"),
-    "minimum": partial(_bound, "min"),
-    "maximum": partial(_bound, "max"),
-    "exclusiveMinimum": partial(_bound, "min", exclusive=True),
-    "exclusiveMaximum": partial(_bound, "max", exclusive=True),
+    "minLength": partial(_length, MinLength),
+    "maxLength": partial(_length, MaxLength),
+    "minimum": partial(_bound, Min),
+    "maximum": partial(_bound, Max),
+    "exclusiveMinimum": partial(_bound, Min, exclusive=True),
+    "exclusiveMaximum": partial(_bound, Max, exclusive=True),
+    **{name: key.read for name, [key] in keys_at("json_schema").items()},
 }
 
 

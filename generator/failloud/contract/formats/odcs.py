@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from failloud.contract.formats import keywords
 from failloud.contract.formats.clauses import (
@@ -20,7 +21,7 @@ from failloud.contract.formats.clauses import (
     of_field,
     remark,
     remarks,
-    rule,
+    stated,
     unenforced,
     unknown_keys,
     word,
@@ -33,11 +34,13 @@ from failloud.contract.formats.tables import (
     reference,
     share,
 )
-from failloud.contract.model import Clause, Consumer, Contract, Enforcement, Field, Owner, Rule
-from failloud.contract.statements import CONTRACT_STATEMENTS, FIELD_STATEMENTS
-from failloud.contract.types import family_of
+from failloud.contract.keys import read_key
+from failloud.contract.model import Consumer, Contract, Owner
 from failloud.disk.files import bare_stem
 from failloud.document import Node
+from failloud.rules import Clause, Field, FieldPath, Rule
+from failloud.rules.registry import keys_at
+from failloud.rules.types import family_of
 
 _VERSIONS = re.compile(r"v?3\.[0-2](\.\d+)?")
 _SHARED_KEYS = "id name description tags authoritativeDefinitions customProperties context"
@@ -126,7 +129,7 @@ def _custom(node: Node) -> Iterator[tuple[str, Node]]:
 def _field(node: Node) -> Field:
     custom = replace(node, value=dict(_custom(node)))
     return Field(
-        word(node, "physicalName", "name"),
+        FieldPath(word(node, "physicalName", "name")),
         Clause.of(node),
         type=_type(word(node, "physicalType"), word(node, "logicalType")),
         pii=is_personal(node) or is_personal(custom),
@@ -174,8 +177,8 @@ def _property(node: Node, field: Field, table: Table, tables: Sequence[Table]) -
     for name, value in _custom(node):
         if name == "enum":
             yield from attempt(value, keywords.enum, field)
-        elif name in FIELD_STATEMENTS:
-            yield from attempt(value, FIELD_STATEMENTS[name], field)
+        elif name in keys_at("field") and name not in keywords.KEYWORDS:
+            yield from attempt(value, partial(read_key, "field", name), field)
         elif name not in ("pii", "classification", "deprecated"):
             yield remark(value, _UNKNOWN_PROPERTY)
     if description := node.get("description"):
@@ -206,11 +209,9 @@ def _primary_key(table: Table, properties: list[tuple[Node, Field]]) -> Clauses:
         return
     # Padding sorts the positions as numbers, and cannot fail on one that is not.
     parts.sort(key=lambda part: word(part[0], "primaryKeyPosition").rjust(9))
-    nullable = {(name,) for node, name in parts if word(node, "required").lower() == "false"}
+    nullable = {name for node, name in parts if word(node, "required").lower() == "false"}
     key = keyed(parts[0][0].require("primaryKey"), f"{table.node.key}.primaryKey")
-    for each in keywords.primary_key(key, [name for _, name in parts], table.clauses):
-        if each.kind != "required" or each.fields not in nullable:
-            yield each
+    yield from keywords.primary_key(key, [name for _, name in parts], table.clauses, nullable)
 
 
 def _relationship(
@@ -224,11 +225,11 @@ def _relationship(
         raise Unusable("failloud has no test for a foreign key of several columns")
     if not field:
         start = reference(starts[0], [table])
-        if not f".{table.names[0]}".endswith(f".{start['to'].name}"):
+        if not f".{table.names[0]}".endswith(f".{start.to}"):
             raise Unusable("it starts from another relation")
-        field = table.fields[table.column(start["field"])]
+        field = table.fields[table.column(start.field)]
     for end in ends:
-        yield rule("references", node, field, **reference(end, tables))
+        yield stated(reference(end, tables), node, field)
 
 
 def _statement(node: Node, name: str, table: Table) -> Clauses:
@@ -241,12 +242,12 @@ def _statement(node: Node, name: str, table: Table) -> Clauses:
             Consumer(word(item, "name") or item.text(), word(item, "owner", "team"))
             for item in node.items()
         )
-    elif name not in CONTRACT_STATEMENTS:
+    elif name not in keys_at("contract") or name in keywords.KEYWORDS:
         yield remark(node, _UNKNOWN_PROPERTY)
     elif not table.names:
         raise Unusable("the file describes no relation")
     else:
-        for each in CONTRACT_STATEMENTS[name](node, Enforcement()):
+        for each in read_key("contract", name, node, Field.whole_relation(node)):
             if isinstance(each, Rule):
                 each = replace(each, fields=tuple(map(table.column, each.fields)))
             yield each

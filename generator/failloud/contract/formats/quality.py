@@ -7,20 +7,23 @@ from decimal import Decimal
 from math import ceil, floor
 from typing import Any
 
-from failloud.contract.constraints import typed_values
 from failloud.contract.formats import keywords
 from failloud.contract.formats.clauses import (
     Clauses,
     Unusable,
     attempt,
     keyed,
-    rule,
+    stated,
     unenforced,
     word,
 )
 from failloud.contract.formats.tables import Table
-from failloud.contract.model import Clause, Enforcement, Field, Rule
 from failloud.document import Node
+from failloud.rules import Clause, Enforcement, Field, FieldPath, Rule
+from failloud.rules.row.required import Required
+from failloud.rules.table.row_count import RowCount
+from failloud.rules.table.sql import Sql
+from failloud.rules.table.unique_key import UniqueKey
 
 _OPERATORS = {
     "mustBe": "equal_to",
@@ -51,7 +54,7 @@ class _Subject:
     field: Field | None
 
     @property
-    def columns(self) -> tuple[str, ...]:
+    def columns(self) -> tuple[FieldPath, ...]:
         return (self.field.name,) if self.field else ()
 
     def require_field(self) -> Field:
@@ -73,7 +76,7 @@ def read_quality(
         is_mild = word(check, "severity").lower() in _MILD
         for each in clauses:
             if is_mild and isinstance(each, Rule):
-                each = replace(each, enforcement=replace(each.enforcement, severity="warn"))
+                each = each.enforced(severity="warn")
             yield each
 
 
@@ -106,24 +109,23 @@ def _sql(check: Node, subject: _Subject) -> Clauses:
     if others or len(own) > 1:
         other = (others or own)[0]
         raise Unusable(f"its query also reads `{other}`, which dbt may build elsewhere")
-    table = {"table": own[0]} if own else {}
-    arguments = {"query": query, **table, **_limits(check)}
-    yield Rule("sql", subject.columns, arguments, Clause.of(check))
+    table = own[0] if own else None
+    yield Sql(_limits(check), query, table, fields=subject.columns, clause=Clause.of(check))
 
 
 def _row_count(check: Node, subject: _Subject) -> Clauses:
     if _is_percent(check):
         raise Unusable("a row count cannot be a percentage")
-    yield Rule("row_count", (), _limits(check), Clause.of(check))
+    yield RowCount(_limits(check), clause=Clause.of(check))
 
 
 def _null_values(check: Node, subject: _Subject) -> Clauses:
-    return _tolerating(check, [rule("required", check, subject.require_field())])
+    return _tolerating(check, [stated(Required(), check, subject.require_field())])
 
 
 def _missing_values(check: Node, subject: _Subject) -> Clauses:
     field, listed = subject.require_field(), _argument(check, "missingValues")
-    values = typed_values(listed.items() if listed else (), field)
+    values = field.values(listed.items() if listed else ())
     if not values:
         yield from _null_values(check, subject)
         return
@@ -139,7 +141,7 @@ def _missing_values(check: Node, subject: _Subject) -> Clauses:
     if _is_percent(check):
         measure = f"100.0 * {measure} / nullif(count(*), 0)"
     limits = _limits(check, {"equal_to": 0})
-    yield rule("sql", check, field, query=f"select {measure} from {{object}}", **limits)
+    yield stated(Sql(limits, f"select {measure} from {{object}}"), check, field)
 
 
 def _invalid_values(check: Node, subject: _Subject) -> Clauses:
@@ -165,7 +167,7 @@ def _duplicate_values(check: Node, subject: _Subject) -> Clauses:
     tolerate, _ = _tolerance(check)
     if tolerate:
         raise Unusable("tools count duplicates differently, so only a limit of 0 is exact")
-    yield Rule("unique_key", columns, {}, Clause.of(check))
+    yield UniqueKey(fields=columns, clause=Clause.of(check))
 
 
 _METRICS = {

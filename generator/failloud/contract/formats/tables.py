@@ -8,9 +8,13 @@ from typing import Any
 
 from failloud.contract.assembly import assemble
 from failloud.contract.formats.clauses import Unusable
-from failloud.contract.model import Clause, Contract, Field, Rule, Target, Unenforced
+from failloud.contract.model import Contract
 from failloud.core.errors import InputError
 from failloud.document import Node
+from failloud.rules import Clause, Field, FieldPath, Rule, Unenforced
+from failloud.rules.relation import Target
+from failloud.rules.table.freshness import Freshness
+from failloud.rules.table.references import References
 
 NOT_ABOUT_ROWS = "it is a promise about the service, which rows cannot show"
 
@@ -56,14 +60,14 @@ class Table:
 
     def add_member(self, parent: Field, node: Node, inner: Field) -> Field:
         """The nested field, under its path from the column."""
-        name = f"{parent.name}.{node.key.rpartition('.')[2]}"
+        name = FieldPath(*parent.name.parts, node.key.rpartition(".")[2])
         self.members[name] = replace(inner, name=name)
         return self.members[name]
 
-    def column(self, name: str) -> str:
+    def column(self, name: str) -> FieldPath:
         if not self.has(name):
             raise Unusable(f"it names `{name}`, which is not one of the relation's fields")
-        return self.aliases.get(name, name)
+        return FieldPath(self.aliases.get(name, name))
 
     def contract(self, fallback_name: str, **facts: Any) -> Contract:
         return assemble(
@@ -96,8 +100,8 @@ def table_named(tables: Sequence[Table], name: str) -> Table | None:
     return next(named, None) or next(with_id, None)
 
 
-def reference(node: Node, tables: Sequence[Table]) -> dict[str, Any]:
-    """The arguments of `references`, from `table.column` or `schema/id/properties/id`."""
+def reference(node: Node, tables: Sequence[Table]) -> References:
+    """From `table.column` or `schema/id/properties/id`."""
     text = node.text().removeprefix("#").removeprefix("/")
     if "#" in text or "://" in text:
         raise Unusable("it points into another file")
@@ -109,12 +113,12 @@ def reference(node: Node, tables: Sequence[Table]) -> dict[str, Any]:
         relation, column = table.names[0], table.column(column)
     elif not relation or "/" in text or table_named(tables, relation.partition(".")[0]):
         raise Unusable(f"`{text}` is not a column of a relation")
-    return {"to": Target(".".join(relation.split(".")[-2:]), None, node.place), "field": column}
+    return References(Target(".".join(relation.split(".")[-2:]), None, node.place), column)
 
 
 def promise_freshness(node: Node, duration: str, element: str, tables: Sequence[Table]) -> None:
     """Give the rule to the tables that `element` names: a table, a column, both or neither."""
-    arguments = {"hours": _hours(duration)}
+    hours = _hours(duration)
     relation, _, column = element.rpartition(".")
     if table_named(tables, element):
         relation, column = element, ""
@@ -127,7 +131,7 @@ def promise_freshness(node: Node, duration: str, element: str, tables: Sequence[
         raise Unusable(f"the file describes no {missing}")
     for table in found:
         columns = (table.column(column),) if column else ()
-        table.clauses.append(Rule("freshness", columns, arguments, Clause.of(node)))
+        table.clauses.append(Freshness(hours, fields=columns, clause=Clause.of(node)))
 
 
 def _hours(duration: str) -> int | Decimal:

@@ -5,10 +5,12 @@ from decimal import Decimal
 from failloud.contract.prose.grammar import (
     PHRASE_END,
     PHRASE_START,
-    Statement,
     is_qualified,
     pattern,
 )
+from failloud.rules import Rule
+from failloud.rules.row.bounds import Bound, Max, Min
+from failloud.rules.row.required import Required
 
 _NUMBER = r"(zero|-?(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?:\.\d{1,30})?)"
 _IS = r"(?:(?:must|should|will)(?: always)? be |(?:is |are )?always |is |are )"
@@ -58,53 +60,37 @@ _NEGATIVES = pattern(r"\b(?:are|is|(?:can|may|will) be) negative|^negative (?:va
 _ALTERNATIVE = pattern(r"\b(?:or(?! equal| more)|means?|indicates?|true|false|flag|boolean)\b")
 
 
-def read_required(sentence: str) -> list[Statement]:
+def read_required(sentence: str) -> list[Rule]:
     is_required = _REQUIRED.search(sentence) and _is_absolute(sentence)
-    return [("required", {})] if is_required else []
+    return [Required()] if is_required else []
 
 
-def read_bounds(sentence: str) -> list[Statement]:
-    bounds = []
+def read_bounds(sentence: str) -> list[Rule]:
+    bounds: list[Rule] = []
     if span := _RANGE.search(sentence):
         is_exclusive = (span[3] or "").lower() == "exclusive"
         low, high = sorted((_number(span[1]), _number(span[2])))
-        bounds += [_bound("min", low, is_exclusive), _bound("max", high, is_exclusive)]
+        bounds += [Min(low, is_exclusive), Max(high, is_exclusive)]
     for match in _COMPARISON.finditer(sentence):
         negated, verb, comparison, number, sign = match.groups()
         if sign and not (negated or verb or sign.lower().startswith("non")):
             continue  # A lone "positive" may be a sentiment or a test result.
-        kind, is_exclusive = _SIGNS[sign.lower()] if sign else _COMPARISONS[comparison.lower()]
-        if negated:
-            kind = "max" if kind == "min" else "min"
-            is_exclusive = not is_exclusive
-        bounds.append(_bound(kind, _number(number or "0"), is_exclusive))
+        side, is_exclusive = _SIGNS[sign.lower()] if sign else _COMPARISONS[comparison.lower()]
+        kind = Min if (side == "min") != bool(negated) else Max
+        bounds.append(kind(_number(number or "0"), is_exclusive != bool(negated)))
     return bounds if bounds and _is_absolute(sentence) else []
 
 
-def has_exception(bounds: list[Statement], sentence: str) -> bool:
+def has_exception(bounds: list[Bound], sentence: str) -> bool:
     """Another sentence gives a meaning to a value that the bounds rule out."""
     named = [_number(match[1] or match[2]) for match in _SPECIAL.finditer(sentence)]
     if _NEGATIVES.search(sentence):
         named.append(-1)
-    return any(_rules_out(bound, value) for bound in bounds for value in named)
-
-
-def _rules_out(bound: Statement, value: int | Decimal) -> bool:
-    kind, arguments = bound
-    limit: int | Decimal = arguments["value"]
-    if value == limit:
-        return bool(arguments.get("exclusive"))
-    return value < limit if kind == "min" else value > limit
+    return any(not bound.test()(value, None) for bound in bounds for value in named)
 
 
 def _is_absolute(sentence: str) -> bool:
     return not is_qualified(sentence) and not _ALTERNATIVE.search(sentence)
-
-
-def _bound(kind: str, value: int | Decimal, is_exclusive: bool) -> Statement:
-    if is_exclusive:
-        return kind, {"value": value, "exclusive": True}
-    return kind, {"value": value}
 
 
 def _number(text: str) -> int | Decimal:

@@ -8,9 +8,6 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-Statement = tuple[str, dict[str, Any]]
-"""The kind and the arguments of a rule."""
-
 
 @dataclass(frozen=True, slots=True)
 class NoRule:

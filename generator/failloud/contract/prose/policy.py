@@ -4,7 +4,9 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from failloud.contract.prose.grammar import HEDGE, Statement, pattern
+from failloud.contract.prose.grammar import HEDGE, pattern
+from failloud.rules import Rule
+from failloud.rules.statements.policy import Covered, Policy
 
 _CHANGE = pattern(
     r"\b(?:(?P<new_values>(?:new|adding(?: an?)?(?: new)?|additional) (?:enum )?"
@@ -28,12 +30,12 @@ _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "six": 6}
 _DAYS = {"day": 1, "week": 7, "month": 30}
 
 
-def read_policy(sentence: str) -> list[Statement]:
+def read_policy(sentence: str) -> list[Rule]:
     """Each kind of change governs the words up to the next."""
-    statements: list[Statement] = []
+    statements: list[Rule] = []
     if (deprecation := _DEPRECATION.search(sentence)) and not HEDGE.search(sentence):
         days = _days(deprecation) if any(deprecation.groups()) else 0
-        statements.append(("policy", {"covers": "breaking", "deprecation_days": days}))
+        statements.append(Policy("breaking", deprecation_days=days))
     for change, following in pairwise([*_CHANGE.finditer(sentence), None]):
         if not change or change["other"]:
             continue
@@ -41,8 +43,8 @@ def read_policy(sentence: str) -> list[Statement]:
         terms = _terms(demands)
         is_negated = sentence.endswith(("No ", "no "), 0, change.start()) or _WAIVER.search(demands)
         if terms and not is_negated and not HEDGE.search(demands):
-            covers = "new_values" if change["new_values"] else "breaking"
-            statements.append(("policy", {"covers": covers, **terms}))
+            covers: Covered = "new_values" if change["new_values"] else "breaking"
+            statements.append(Policy(covers, **terms))
     return statements
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from failloud.contract.constraints import typed_values
-from failloud.contract.model import Clause, Field, Rule, Unenforced
 from failloud.contract.prose.bounds import has_exception, read_bounds, read_required
 from failloud.contract.prose.entries import find_entries
-from failloud.contract.prose.grammar import NoRule, Statement, pattern, words
+from failloud.contract.prose.grammar import NoRule, pattern, words
 from failloud.contract.prose.lists import Listing, is_open_ended, read_list, rewording
 from failloud.contract.prose.policy import read_policy
 from failloud.contract.prose.sentences import sentences
@@ -21,11 +19,16 @@ from failloud.contract.prose.transitions import (
 from failloud.contract.prose.units import read_unit
 from failloud.core.errors import InputError
 from failloud.document import Node
+from failloud.rules import Clause, Field, Rule, Unenforced
+from failloud.rules.change import R
+from failloud.rules.row.bounds import Bound
+from failloud.rules.row.one_of import OneOf
+from failloud.rules.table.transitions import Transitions
 
 _MAX_SENTENCES = 20  # that a bound is held against, so that time stays in step with length
 _TOKEN = pattern(r"[a-z]+|[^a-z\s.']")
 
-_Reading = list[Statement] | NoRule
+_Reading = list[Rule] | NoRule
 
 # A reader is tried only on a sentence that has one of its cues, since patterns are slow.
 _LIST_CUES = words("| , ; = : or and - * enum values")
@@ -62,7 +65,7 @@ def read_prose(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
     """For each sentence about a field, its rules or the reason that it has none."""
     clauses = list(sentences(node))
     tokens = [_tokens(clause) for clause in clauses]
-    moves: list[Rule] = []
+    moves: list[Transitions] = []
     are_moves_clear = True
     listings = _listings(clauses, tokens)
     for clause, signs, listing in zip(clauses, tokens, listings, strict=True):
@@ -70,12 +73,9 @@ def read_prose(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
         readings = [_checked_bounds(reading, field, clauses) for reading in readings]
         statements = [said for reading in readings if isinstance(reading, list) for said in reading]
         reasons = [reading for reading in readings if isinstance(reading, NoRule)]
-        for kind, arguments in statements:
-            rule = Rule(kind, (field.name,), arguments, clause, field.enforcement)
-            if kind == "transitions":
-                moves.append(rule)
-            else:
-                yield rule
+        placed = [rule.on(field, clause) for rule in statements]
+        moves += _only(Transitions, placed)
+        yield from (rule for rule in placed if rule not in moves)
         is_exception = moves and not statements and qualifies_transitions(clause.sentence)
         if is_exception or UNCLEAR in reasons:
             are_moves_clear = False
@@ -94,8 +94,7 @@ def read_contract_prose(node: Node) -> Iterator[Rule | Unenforced]:
     """Prose about a whole contract can state its change policy, and nothing else."""
     for clause in sentences(node):
         policies = read_policy(_body(clause))
-        for kind, arguments in policies:
-            yield Rule(kind, (), arguments, clause)
+        yield from (replace(policy, clause=clause) for policy in policies)
         if not policies:
             yield _unenforced(clause, _unread(clause, _tokens(clause)))
 
@@ -112,10 +111,14 @@ def _readings(
     return readings
 
 
-def _as_one_rule(moves: list[Rule]) -> Rule:
+def _as_one_rule(moves: list[Transitions]) -> Rule:
     clause = replace(moves[0].clause, sentence=" ".join(move.clause.sentence for move in moves))
-    arguments = merged([dict(move.arguments) for move in moves])
-    return replace(moves[0], arguments=arguments, clause=clause)
+    terms = merged([move.terms for move in moves])
+    return replace(moves[0], **terms, term_order=tuple(terms), clause=clause)
+
+
+def _only(kind: type[R], rules: list[Rule]) -> list[R]:
+    return [rule for rule in rules if isinstance(rule, kind)]
 
 
 def _listings(clauses: list[Clause], tokens: list[set[str]]) -> list[Listing | NoRule | None]:
@@ -156,19 +159,19 @@ def _one_of(listing: Listing | NoRule, node: Node, field: Field) -> _Reading:
     if field.family not in (None, "string", "integer", "decimal", "boolean"):
         return misfit
     try:
-        values = typed_values((replace(node, value=value) for value in listing.values), field)
+        values = field.values(replace(node, value=value) for value in listing.values)
     except InputError:
         return misfit
-    return [("one_of", {"values": values})]
+    return [OneOf(values)]
 
 
 def _checked_bounds(reading: _Reading, field: Field, clauses: list[Clause]) -> _Reading:
-    if isinstance(reading, NoRule) or not reading or reading[0][0] not in ("min", "max"):
+    if isinstance(reading, NoRule) or not (bounds := _only(Bound, reading)):
         return reading
     if field.family not in (None, "integer", "decimal"):
         return NoRule(f"it bounds a number, but the type is {field.type}")
     nearby = clauses[:_MAX_SENTENCES]
-    return _EXCEPTION if any(has_exception(reading, each.sentence) for each in nearby) else reading
+    return _EXCEPTION if any(has_exception(bounds, each.sentence) for each in nearby) else reading
 
 
 def _unread(clause: Clause, tokens: set[str]) -> NoRule:

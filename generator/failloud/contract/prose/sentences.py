@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from failloud.contract.model import Clause
 from failloud.contract.prose.entries import find_entries
 from failloud.contract.prose.grammar import pattern
 from failloud.core.errors import Place
 from failloud.document import Node
+from failloud.rules import Clause
 
 _PARAGRAPH = pattern(r"\n[ \t\r]*\n")
 _STOP = pattern(r"[.!?][\"”*]{0,2} |\n")

@@ -3,7 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
-from failloud.contract.prose.grammar import HEDGE, NoRule, Statement, pattern
+from failloud.contract.prose.grammar import HEDGE, NoRule, pattern
+from failloud.rules import Rule
+from failloud.rules.table.transitions import Transitions
 
 _STATE = r"['\"`]?\w[\w-]{0,60}(?<!-)['\"`]?"
 _STATES = rf"{_STATE}(?:(?:,? or |,? and |, | ?\| ?){_STATE}){{0,50}}"
@@ -42,7 +44,7 @@ _CHAIN = pattern(rf"{_CHOICES}(?:{_ARROW}{_CHOICES}){{1,100}}")
 UNCLEAR = NoRule('its transitions are not clear; write them like "a -> b -> c. c is terminal."')
 
 
-def read_transitions(sentence: str) -> list[Statement] | NoRule:
+def read_transitions(sentence: str) -> list[Rule] | NoRule:
     """All of the sentence must be understood: an exception that is missed fails good rows."""
     if not _TOPIC.search(sentence) or HEDGE.search(sentence):
         return []
@@ -73,7 +75,7 @@ def read_transitions(sentence: str) -> list[Statement] | NoRule:
         said["allowed"] = _united(
             [dict.fromkeys(old, new) for chain in chains for old, new in pairwise(chain)]
         )
-    return [("transitions", said)] if said else UNCLEAR
+    return [Transitions(**said, term_order=tuple(said))] if said else UNCLEAR
 
 
 def qualifies_transitions(sentence: str) -> bool:

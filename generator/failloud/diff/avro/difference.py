@@ -6,8 +6,8 @@ from typing import Any
 
 from failloud.core.errors import Place
 from failloud.diff.avro.schema import Part, can_read, node_of
-from failloud.diff.change import Direction
 from failloud.document import Node
+from failloud.rules.change import Direction
 
 
 @dataclass(frozen=True)

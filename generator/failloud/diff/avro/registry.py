@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from failloud.contract.statements import COMPATIBILITIES
 from failloud.core.errors import InputError
 from failloud.diff.avro.http import Client
 from failloud.diff.avro.schema import Schema
+from failloud.rules.statements.policy import COMPATIBILITIES
 
 MAX_SCHEMAS = 1_000
 

@@ -8,7 +8,7 @@ from failloud.core.words import quoted
 from failloud.diff.avro.difference import Difference, FieldSite, directions
 from failloud.diff.avro.fields import default_differences
 from failloud.diff.avro.schema import Part, logical, node_of, spelt
-from failloud.diff.change import Direction
+from failloud.rules.change import Direction
 
 _TIME = re.compile(r"(.+)-(millis|micros|nanos)")
 _DIGITS = {"millis": 3, "micros": 6, "nanos": 9}

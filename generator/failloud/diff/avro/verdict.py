@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from failloud.contract.model import Clause, Field
 from failloud.core.errors import InputError, Place
 from failloud.core.words import series
 from failloud.diff.avro.difference import Difference, FieldSite, directions, failures
 from failloud.diff.avro.schema import Schema, parse_schema
 from failloud.diff.avro.walk import Walk
-from failloud.diff.change import Change, Direction, Kind
 from failloud.diff.wording import rewording
+from failloud.rules import Clause, Field, FieldPath
+from failloud.rules.change import Change, Direction, Kind
 
 DEFAULT_MODE = "backward"
 _FAILURES: dict[Direction, str] = {
@@ -78,7 +78,7 @@ def avro_changes(history: Sequence[Schema], new: Schema, mode: str | None) -> li
 
 
 def _reworded(before: str, after: str, site: FieldSite) -> Iterator[Change]:
-    old = Field(str(site), Clause(site.place, "doc"), description=before)
+    old = Field(FieldPath(str(site)), Clause(site.place, "doc"), description=before)
     for change in rewording(old, replace(old, description=after)):
         yield replace(change, column=site.names[0])
 

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from failloud.contract import Contract, Rule
+from failloud.contract import Contract
 from failloud.core.errors import InputError, Place
 from failloud.core.words import count
 from failloud.gate.findings import breach
 from failloud.gate.history.state import Delivery
 from failloud.report import Finding
+from failloud.rules.table.freshness import Freshness
 
 GRACE = 0.25
 """The part of its cadence by which a delivery may slip."""
 
 
-def cadence_of(contract: Contract) -> Rule | None:
-    return next((rule for rule in contract.active_rules if rule.kind == "freshness"), None)
+def cadence_of(contract: Contract) -> Freshness | None:
+    return next(iter(contract.active(Freshness)), None)
 
 
 def late_findings(
@@ -49,8 +50,8 @@ def missing_findings(
         yield breach(rule, rule.clause.place, message, "ask the owner", name="missing-delivery")
 
 
-def _overdue(rule: Rule, last: Delivery, now: datetime) -> tuple[float, str] | None:
-    hours = float(rule.arguments["hours"])
+def _overdue(rule: Freshness, last: Delivery, now: datetime) -> tuple[float, str] | None:
+    hours = float(rule.hours)
     periods = (now - last.arrived_at) / timedelta(hours=hours)
     told = f"one is due every {hours:g} hours, and the last came at {_when(last)}"
     return (periods, told) if periods > 1 + GRACE else None

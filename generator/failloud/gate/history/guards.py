@@ -3,52 +3,54 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from failloud.contract import Contract, Rule
+from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.core.words import count
 from failloud.gate.findings import breach, not_checked, severity_of
 from failloud.gate.history import chance
 from failloud.gate.history.judgement import CAUSES, FEWEST_ROWS, Alarm, default_alarms
 from failloud.gate.history.moves import Move, level_moves, share_moves
-from failloud.gate.history.profile import Observed, has_written_limits, metrics_of, subject_of
+from failloud.gate.history.profile import Observed, subject_of
 from failloud.gate.history.window import EarlierFiles, History, window_of
 from failloud.report import Finding
+from failloud.rules import Rule
+from failloud.rules.guards.base import Guard, Watch
 
 _TOTALS = ("count", "sum")
 ACCEPTING = "if the change is real, accept it with `failloud release --new-baseline`"
 
 
 def guard_findings(
-    rules: Sequence[Rule],
+    watches: Sequence[Watch],
     contract: Contract,
     observed: Mapping[str, Observed],
     history: History,
     place: Place,
 ) -> Iterator[Finding]:
-    suspects: dict[str, list[tuple[Rule, list[Alarm]]]] = {}
-    quiet: list[Rule] = []
-    for rule in rules:
-        subject = subject_of(rule)
-        now, baseline = observed[subject], history.window(subject, *window_of(rule, contract))
+    suspects: dict[str, list[tuple[Guard, list[Alarm]]]] = {}
+    quiet: list[Watch] = []
+    for watch in watches:
+        rule, subject = watch.rule, subject_of(watch.rule)
+        now, baseline = observed[subject], history.window(subject, *window_of(watch))
         if not baseline.files:
             yield not_checked(rule, "no earlier file is in the baseline yet")
             continue
-        if "by" in rule.arguments:
-            yield not_checked(rule, f"by {rule.arguments['by']}; the file was judged as a whole")
-        judge = _written_alarms if has_written_limits(rule) else default_alarms
-        alarms = sorted(judge(rule, contract, now, baseline), key=lambda each: not each.is_error)
+        if watch.by:
+            yield not_checked(rule, f"by {watch.by}; the file was judged as a whole")
+        judge = _written_alarms if watch.levels else default_alarms
+        alarms = sorted(judge(watch, now, baseline), key=lambda each: not each.is_error)
         if not alarms:
-            quiet.append(rule)
-        elif has_written_limits(rule):
+            quiet.append(watch)
+        elif watch.levels:
             yield _finding(rule, alarms, contract, place)
         else:
             suspects.setdefault(subject, []).append((rule, alarms))
     for found in suspects.values():
         rule, alarms = min(found, key=lambda each: _precedence(each[0], each[1][0]))
         yield _finding(rule, [a for a in alarms if a.metric == alarms[0].metric], contract, place)
-    for rule in (each for each in quiet if subject_of(each) not in suspects):
-        now = observed[subject_of(rule)]
-        if rule.kind == "unit" and not now.sizes:
+    for watch in (each for each in quiet if subject_of(each.rule) not in suspects):
+        rule, now = watch.rule, observed[subject_of(watch.rule)]
+        if watch.unit and not now.sizes:
             yield not_checked(rule, "the column is all empty or zero", "warning")
         elif now.rows < FEWEST_ROWS:
             yield not_checked(
@@ -70,23 +72,22 @@ def _finding(rule: Rule, alarms: list[Alarm], contract: Contract, place: Place) 
         place,
         f"{subject_of(rule).strip() or 'the file'}: {first}",
         ACCEPTING if alarms[0].is_error else "",
-        name="default_share" if rule.kind == "default" else "",
+        name="default_share" if alarms[0].metric == "default_share" else "",
         is_error=alarms[0].is_error,
         notes=others[:5],
         metrics=list(dict.fromkeys(each.metric for each in alarms)),
     )
 
 
-def _written_alarms(
-    rule: Rule, contract: Contract, now: Observed, window: EarlierFiles
-) -> Iterator[Alarm]:
-    warn, error = _levels(rule)
-    direction = rule.arguments.get("direction", "both")
-    for metric in metrics_of(rule, contract):
-        baselines, may_stop = _baselines(rule, metric, now, window)
+def _written_alarms(watch: Watch, now: Observed, window: EarlierFiles) -> Iterator[Alarm]:
+    warn, error = watch.levels or (math.inf, math.inf)
+    for metric in watch.metrics:
+        baselines, may_stop = _baselines(watch, metric, now, window)
         for baseline in baselines:
             for move in _moves(metric, now, baseline):
-                size = {"up": move.size, "down": -move.size, "both": abs(move.size)}[direction]
+                size = {"up": move.size, "down": -move.size, "both": abs(move.size)}[
+                    watch.direction
+                ]
                 size = round(size, 9)
                 if size >= min(warn, error) and move.surprise > chance.TO_WARN:
                     is_error = size >= error and move.surprise > chance.TO_STOP
@@ -100,25 +101,18 @@ def _message(move: Move, baseline: EarlierFiles) -> str:
     return f"{move.seen}, against {move.usual} in {baseline.name}{change}"
 
 
-def _levels(rule: Rule) -> tuple[float, float]:
-    """Giving one alone turns the other off."""
-    given = [rule.arguments.get(key) for key in ("warn", "error")]
-    warn, error = (float(each[:-1]) / 100 if each else math.inf for each in given)
-    return (warn, error) if any(given) else (0.2, 0.5)
-
-
 def _moves(metric: str, now: Observed, baseline: EarlierFiles) -> Iterator[Move]:
     return (share_moves if "share" in metric else level_moves)(metric, now, baseline.files)
 
 
 def _baselines(
-    rule: Rule, metric: str, now: Observed, window: EarlierFiles
+    watch: Watch, metric: str, now: Observed, window: EarlierFiles
 ) -> tuple[list[EarlierFiles], bool]:
     """Also whether they are evidence enough to stop a file."""
     weekdays = window.same_weekday
-    if rule.arguments.get("same_weekday") and weekdays.files:
+    if watch.same_weekday and weekdays.files:
         return [weekdays], True
-    if metric in _TOTALS or rule.arguments.get("same_weekday"):
+    if metric in _TOTALS or watch.same_weekday:
         # Totals follow the week, so the nearer baseline lets a quiet Sunday pass.
         def distance(baseline: EarlierFiles) -> float:
             return sum(abs(move.size) for move in _moves(metric, now, baseline))

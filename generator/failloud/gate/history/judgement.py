@@ -10,14 +10,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from failloud.contract import Contract, Rule
-from failloud.contract.guards import is_number
-from failloud.contract.rows import shown
+from failloud.core.words import shown
 from failloud.gate.history.chance import count_surprise, effective_size, surprise
 from failloud.gate.history.moves import figure
 from failloud.gate.history.profile import NULL_LABEL, SAMPLE_SIZE, Observed, Summary, quantile
 from failloud.gate.history.units import familiar_factor
 from failloud.gate.history.window import EarlierFiles
+from failloud.rules.guards.base import Watch
 
 CAUSES = (
     "null_share",
@@ -69,19 +68,21 @@ class _Usual:
         return self.high - self.low
 
 
-def default_alarms(
-    rule: Rule, contract: Contract, now: Observed, baseline: EarlierFiles
-) -> Iterator[Alarm]:
-    if rule.arguments.get("same_weekday") and baseline.same_weekday.files:
+def default_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+    if watch.same_weekday and baseline.same_weekday.files:
         baseline = baseline.same_weekday
-    if not rule.fields:
-        return _count_alarms(rule, now, baseline)
-    if rule.kind == "default":
-        return _share_alarms("default_share", lambda each: each.defaults, now, baseline)
-    if rule.kind == "unit":
-        return _unit_alarms(rule, now, baseline)
-    judge = _number_alarms if is_number(rule, contract) else _category_alarms
-    return judge(rule, now, baseline)
+    judge = {
+        "count": _count_alarms,
+        "size": _number_alarms,
+        "category_shares": _category_alarms,
+        "scale": _unit_alarms,
+        "default_share": _default_alarms,
+    }[watch.metrics[0]]
+    return judge(watch, now, baseline)
+
+
+def _default_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+    return _share_alarms("default_share", lambda each: each.defaults, now, baseline)
 
 
 def _usual(measure: Measure, seen: float, baseline: EarlierFiles) -> _Usual | None:
@@ -108,11 +109,11 @@ def _is_over(log_ratio: float, part: float) -> bool:
     return round(abs(math.expm1(min(log_ratio, 10))), 9) >= part
 
 
-def _is_watched(move: float, rule: Rule) -> bool:
-    return rule.arguments.get("direction", "both") in ("both", "up" if move > 0 else "down")
+def _is_watched(move: float, watch: Watch) -> bool:
+    return watch.direction in ("both", "up" if move > 0 else "down")
 
 
-def _count_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+def _count_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
     counts, weekdays = (_values(lambda f: f.rows, b) for b in (baseline, baseline.same_weekday))
     usual, against = median(counts), baseline.name
     spread = overall = _log(quantile(counts, 0.9)) - _log(quantile(counts, 0.1))
@@ -126,7 +127,7 @@ def _count_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator
     move = _log(now.rows) - _log(usual)
     is_fixed = len(counts) >= _FEWEST_FILES and counts[0] == counts[-1]
     differs = is_fixed or 2 * count_surprise(now.rows, usual) > _SURPRISE
-    if differs and abs(move) > 2 * spread and _is_over(move, 0.2) and _is_watched(move, rule):
+    if differs and abs(move) > 2 * spread and _is_over(move, 0.2) and _is_watched(move, watch):
         is_error = _is_error(move, spread, _is_over(move, 0.5), -move > _GROSS_FACTOR)
         # Stopping the first Sunday would keep every Sunday out of the baseline.
         may_stop = bool(weekdays) or not baseline.follows_week
@@ -142,26 +143,26 @@ def _weekly_step(baseline: EarlierFiles) -> float:
     return quantile(steps or [0], 0.8)
 
 
-def _number_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
-    if _is_watched(-1, rule):  # values that are lost count as a fall
+def _number_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+    if _is_watched(-1, watch):  # values that are lost count as a fall
         yield from _share_alarms("null_share", _not_finite, now, baseline)
         yield from _share_alarms("zero_share", _zeros, now, baseline)
         yield from _share_alarms("negative_share", _negatives, now, baseline)
     was_empty = len(baseline.files) >= _FEWEST_FILES and not _values(lambda f: f.centre, baseline)
     has_values = (now.finite or 0) - (now.zeros or 0) >= max(now.rows / 2, FEWEST_ROWS)
-    if was_empty and has_values and _is_watched(1, rule):
+    if was_empty and has_values and _is_watched(1, watch):
         seen = figure(_exp(fmean(now.sizes)))
         message = f"its typical size is {seen}, against only 0 or NULL in {baseline.name}"
         yield Alarm("size", True, message)
-    yield from _split_alarms("size", rule, now, baseline)
-    yield from _size_alarms(rule, now, baseline)
+    yield from _split_alarms("size", watch, now, baseline)
+    yield from _size_alarms(watch, now, baseline)
 
 
-def _size_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+def _size_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
     if not (found := _size_move(now, baseline)):
         return
     move, usual = found
-    if abs(move) > 2 * usual.spread and _is_over(move, 0.2) and _is_watched(move, rule):
+    if abs(move) > 2 * usual.spread and _is_over(move, 0.2) and _is_watched(move, watch):
         # Files that only warned are in the baseline, and a creep must not widen its own spread.
         centres = _values(lambda each: each.centre, baseline)
         spread = min(usual.spread, 3 * (quantile(centres, 0.75) - quantile(centres, 0.25)))
@@ -254,11 +255,11 @@ def _size_move(
     return (move, usual) if abs(move) * math.sqrt(size) > least * median(deviations) else None
 
 
-def _unit_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
-    if split := list(_split_alarms("scale", rule, now, baseline)):
+def _unit_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+    if split := list(_split_alarms("scale", watch, now, baseline)):
         yield from split
     elif move := _gross_move(now, baseline):
-        factor = familiar_factor(rule.arguments["value"], 1 if move > 0 else -1, abs(move))
+        factor = familiar_factor(watch.unit, 1 if move > 0 else -1, abs(move))
         yield Alarm("scale", True, f"values are about {factor}")
 
 
@@ -268,7 +269,7 @@ def _gross_move(now: Observed, baseline: EarlierFiles) -> float:
 
 
 def _split_alarms(
-    metric: str, rule: Rule, now: Observed, baseline: EarlierFiles
+    metric: str, watch: Watch, now: Observed, baseline: EarlierFiles
 ) -> Iterator[Alarm]:
     """A part of the values has changed scale, as when one producer among several does."""
     centres, move = _values(lambda each: each.centre, baseline), _gross_move(now, baseline)
@@ -283,9 +284,9 @@ def _split_alarms(
             round(share - median(tails), 9) >= least
             and sign * move < 0.8 * gap
             and _differs(share, len(now.sizes), median(tails), baseline)
-            and _is_watched(sign, rule)
+            and _is_watched(sign, watch)
         ):
-            factor = familiar_factor(rule.arguments.get("value", ""), sign, gap)
+            factor = familiar_factor(watch.unit, sign, gap)
             yield Alarm(metric, True, f"{share:.0%} of values are about {factor}")
 
 
@@ -299,8 +300,8 @@ def _is_wider(now: Observed, baseline: EarlierFiles) -> bool:
     return widening > max(0.01, 3 * spread) and widening**2 * len(now.sizes) > 40 * usual**2
 
 
-def _category_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
-    if _is_watched(-1, rule):
+def _category_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iterator[Alarm]:
+    if _is_watched(-1, watch):
         yield from _share_alarms("null_share", lambda each: each.nulls, now, baseline)
     files = [each.shares for each in baseline.files if each.shares]
     if not files or not now.labels:
@@ -313,7 +314,7 @@ def _category_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Itera
     # Under a week of files cannot say which values come and go.
     is_settled = len(files) >= _ENOUGH_FILES
 
-    for label, hits in counts.most_common() if _is_watched(1, rule) else ():
+    for label, hits in counts.most_common() if _is_watched(1, watch) else ():
         if label in seen or label == NULL_LABEL:
             continue
         share = hits / rows
@@ -324,7 +325,7 @@ def _category_alarms(rule: Rule, now: Observed, baseline: EarlierFiles) -> Itera
                 "category_shares", is_many and (is_settled or share >= _GROSS_SHARE), message
             )
 
-    for label in regular if _is_watched(-1, rule) else ():
+    for label in regular if _is_watched(-1, watch) else ():
         if label in counts or label == NULL_LABEL:
             continue
         shares, weekdays = (_shares_of(label, each) for each in (baseline, baseline.same_weekday))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from failloud.contract.rows import shown
+from failloud.core.words import shown
 from failloud.gate.history.chance import count_surprise, surprise
 from failloud.gate.history.profile import RANKS, Observed, Summary
 

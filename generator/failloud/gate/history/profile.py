@@ -9,15 +9,15 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from failloud.contract import Contract, Rule
-from failloud.contract.guards import is_number
-from failloud.gate.reading.columns import TypedColumn
-from failloud.gate.reading.engine import literal
+from failloud.contract import Contract
 from failloud.gate.rows.checks import in_scope
+from failloud.rules import Rule
+from failloud.rules.duckdb_sql import TypedColumn
+from failloud.rules.guards.base import Watch
+from failloud.rules.table.usual import Usual
 
 SAMPLE_SIZE = 20_000
 RANKS = tuple(n / 20 for n in range(1, 20))
-GUARD_KINDS = ("drift", "unit", "default")
 NULL_LABEL = "NULL"
 _CATEGORIES = 50
 
@@ -119,52 +119,35 @@ def subject_of(rule: Rule) -> str:
     return f"{name} where {where}" if where else name
 
 
-def has_written_limits(rule: Rule) -> bool:
-    """Such a drift means what it says, in place of the default judgement."""
-    return rule.kind == "drift" and not rule.arguments.keys().isdisjoint(
-        ("metric", "warn", "error")
-    )
-
-
-def metrics_of(rule: Rule, contract: Contract) -> Sequence[str]:
-    if "metric" in rule.arguments:
-        return tuple(rule.arguments["metric"])
-    if not rule.fields:
-        return ("count",)
-    return ("median", "p5", "p95") if is_number(rule, contract) else ("category_shares",)
-
-
 @dataclass
 class Profiler:
     """Aggregates for the scan to take, and the reading of their results."""
 
     contract: Contract
     columns: Mapping[str, TypedColumn]
-    guards: Sequence[Rule]
-    ranges: Sequence[Rule]
-    """The `usual` rules, which need no earlier files."""
+    watches: Sequence[Watch]
+    ranges: Sequence[Usual]
     _measures: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Any column may be the one whose values turn up in a guarded one.
-        for name, column in self.columns.items() if self.guards else ():
-            if column.family in (None, "string", "integer", "decimal"):
-                self._measures[name] = _basics(column, "true", with_totals=False)
-        for rule in (*self.guards, *self.ranges):
-            scope, subject = in_scope(rule), self.columns.get("".join(rule.fields))
+        for name, each in self.columns.items() if self.watches else ():
+            if each.family in (None, "string", "integer", "decimal"):
+                self._measures[name] = _basics(each, "true", with_totals=False)
+        for rule in (*(watch.rule for watch in self.watches), *self.ranges):
+            column = self.columns.get("".join(rule.fields))
             measures = self._measures.setdefault(subject_of(rule), {})
-            measures |= _basics(subject, scope, with_totals=True)
-            if subject and rule.kind == "default":
+            measures |= _basics(column, in_scope(rule), with_totals=True)
+        for watch in self.watches:
+            scope, measures = in_scope(watch.rule), self._measures[subject_of(watch.rule)]
+            column = self.columns.get("".join(watch.rule.fields))
+            if column and watch.is_default:
                 # A reader fills an empty field or an absent key from the default.
-                is_default = f"({subject.presence} is null or {_is_default(rule, subject)})"
+                is_default = f"({column.presence} is null or {watch.is_default(column)})"
                 measures["defaults"] = f"count_if({scope} and {is_default})"
-            if (
-                subject
-                and rule.kind == "drift"
-                and "category_shares" in metrics_of(rule, self.contract)
-            ):
-                label = f"left({subject.text}, 200)"
-                label = f"md5({label})" if self.contract.hides_values(rule) else label
+            if column and "category_shares" in watch.metrics:
+                label = f"left({column.text}, 200)"
+                label = f"md5({label})" if self.contract.hides_values(watch.rule) else label
                 measures["labels"] = _sample(f"coalesce({label}, '{NULL_LABEL}')", scope)
 
     @property
@@ -205,14 +188,3 @@ def _basics(column: TypedColumn | None, scope: str, *, with_totals: bool) -> dic
 def _sample(value: str, condition: str) -> str:
     """All the values, or of more than SAMPLE_SIZE, that many at random."""
     return f"min_by({value}, case when {condition} then random() end, {SAMPLE_SIZE})"
-
-
-def _is_default(rule: Rule, column: TypedColumn) -> str:
-    """As the `default_share` macro has it: the default, zero or blank."""
-    default = rule.arguments["value"]
-    if isinstance(default, bool):
-        return f"{column.value} = {default}"
-    if not isinstance(default, str):
-        return f"{column.value} in (0, {default})"
-    text = f"trim({column.text})"
-    return f"{text} = {literal(default.strip())} or regexp_full_match({text}, '(0+([.]0*)?)?')"

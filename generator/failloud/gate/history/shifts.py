@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from failloud.contract import Contract, Rule
+from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.gate.findings import breach
 from failloud.gate.history import chance
@@ -10,6 +10,7 @@ from failloud.gate.history.moves import figure, usual_quantiles
 from failloud.gate.history.profile import RANKS, Observed, Summary, quantile
 from failloud.gate.history.window import History, window_of
 from failloud.report import Finding
+from failloud.rules.guards.base import Watch
 
 _LEAST_GAP = 0.2
 _LIKENESS = 3
@@ -19,16 +20,16 @@ _UNUSUAL = 2
 
 
 def shift_findings(
-    guards: Sequence[Rule],
+    watches: Sequence[Watch],
     contract: Contract,
     observed: Mapping[str, Observed],
     history: History,
     place: Place,
 ) -> Iterator[Finding]:
     """It stops the file if a guard watches either column."""
-    if not guards:
+    if not watches:
         return
-    window = max(window_of(rule, contract) for rule in guards)
+    window = max(map(window_of, watches))
     past = {name: history.window(name, *window).files for name in contract.fields}
     usual = {name: found for name in past if (found := usual_quantiles(past[name]))}
     for name in usual:
@@ -48,7 +49,7 @@ def shift_findings(
             continue
         if gaps[name] < _UNUSUAL * _usual_gap(past[name]):
             continue
-        guard = next((rule for rule in guards if rule.fields in ((name,), (like,))), None)
+        guard = next((w.rule for w in watches if w.rule.fields in ((name,), (like,))), None)
         field = contract.fields[name]
         medians = [
             now.quantile(0.5),
@@ -58,10 +59,11 @@ def shift_findings(
             *map(figure, medians[:2]), like, figure(medians[2])
         )
         yield breach(
-            Rule("shifted-column", (name,), {}, field.clause, (guard or field).enforcement),
+            watches[0].rule.on(field, field.clause, (guard or field).enforcement),
             place,
             f"{name} looks like {like} did",
             "ask the owner whether a column was inserted, dropped or swapped under this header",
+            name="shifted-column",
             is_error=bool(guard),
             notes=[] if field.pii or contract.fields[like].pii else [note],
             looks_like=like,

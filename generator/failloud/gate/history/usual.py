@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from failloud.contract import Contract, Rule
+from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.gate.findings import breach, not_checked
 from failloud.gate.history.moves import QUANTILES, figure
 from failloud.gate.history.profile import Observed, subject_of
 from failloud.report import Finding
+from failloud.rules.table.usual import Usual
 
 
 def usual_findings(
-    rules: Sequence[Rule], contract: Contract, observed: Mapping[str, Observed], place: Place
+    rules: Sequence[Usual], contract: Contract, observed: Mapping[str, Observed], place: Place
 ) -> Iterator[Finding]:
     for rule in rules:
         now = observed[subject_of(rule)]
@@ -24,9 +25,9 @@ def usual_findings(
             yield breach(rule, place, message, help, notes=others, metrics=list(outside))
 
 
-def _outside(rule: Rule, now: Observed, hides_values: bool) -> Iterator[tuple[str, str]]:
+def _outside(rule: Usual, now: Observed, hides_values: bool) -> Iterator[tuple[str, str]]:
     """Each metric that is out of its range, with the words for that."""
-    for metric, ends in rule.arguments.items():
+    for metric, ends in rule.terms.items():
         low, high = (float(str(end).removesuffix("%")) for end in ends)
         value = _measure(metric, now)
         if value is None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from failloud.contract import Contract, Rule
-from failloud.gate.history.cadence import cadence_of
-from failloud.gate.history.profile import Summary, has_written_limits
+from failloud.contract import Contract
+from failloud.gate.history.profile import Summary
 from failloud.gate.history.state import Delivery
+from failloud.rules.guards.base import Guard, Watch
 
 _WINDOW_DAYS = {"day": 56, "week": 26 * 7, "month": 366}
 _WRITTEN_WINDOW_DAYS = 30
@@ -65,31 +65,16 @@ class History:
         )
 
 
-def window_of(rule: Rule, contract: Contract) -> tuple[int, str]:
-    """How many days the rule looks back, and whether a file stands for a day, week or month."""
-    if has_written_limits(rule):
-        per = rule.arguments.get("per", "day")
-        days = _WRITTEN_WINDOW_DAYS if per == "day" else _WINDOW_DAYS[per]
-    else:
-        per = _stated_period(rule, contract) or _implied_period(contract)
-        days = _WINDOW_DAYS[per]
-    return rule.arguments.get("window_days", days), per
+def watches_of(contract: Contract) -> list[Watch]:
+    return [watch for guard in contract.active(Guard) if (watch := guard.watch(contract))]
+
+
+def window_of(watch: Watch) -> tuple[int, str]:
+    """How many days it looks back, and whether a file stands for a day, a week or a month."""
+    is_short = watch.levels and watch.per == "day"
+    usual = _WRITTEN_WINDOW_DAYS if is_short else _WINDOW_DAYS[watch.per]
+    return watch.window_days or usual, watch.per
 
 
 def longest_window(contract: Contract) -> int:
-    windows = (window_of(rule, contract)[0] for rule in contract.rules)
-    return max([_WINDOW_DAYS["day"], *windows])
-
-
-def _implied_period(contract: Contract) -> str:
-    rule = cadence_of(contract)
-    days = float(rule.arguments["hours"]) / 24 if rule else 0
-    return "month" if days >= 28 else "week" if days >= 7 else "day"
-
-
-def _stated_period(rule: Rule, contract: Contract) -> str | None:
-    """The rule's own `per`, or else its field's, or else the contract's."""
-    others = (
-        each for fields in (rule.fields, ()) for each in contract.rules if each.fields == fields
-    )
-    return next((r.arguments["per"] for r in (rule, *others) if "per" in r.arguments), None)
+    return max([_WINDOW_DAYS["day"], *(window_of(watch)[0] for watch in watches_of(contract))])

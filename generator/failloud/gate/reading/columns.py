@@ -2,30 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from failloud.contract import Contract
-from failloud.contract.delivery import FileSettings
-from failloud.contract.rows import epoch_microseconds, families
-from failloud.contract.types import Family
-from failloud.gate.reading.engine import literal, quote
+from failloud.gate.reading.fields import epoch_microseconds, families
 from failloud.gate.reading.layout import Layout, fits
 from failloud.gate.reading.table import FileColumn, FileTable
+from failloud.rules.duckdb_sql import TypedColumn, literal, quote
+from failloud.rules.statements.file import FileSettings
+from failloud.rules.types import Family
 
 ROW = '"failloud row"'
-
-
-@dataclass(frozen=True)
-class TypedColumn:
-    """SQL over the relation. `value` is NULL where the text is not of the column's type."""
-
-    value: str
-    text: str
-    family: Family | None
-    presence: str
-    """Whichever of the two is NULL only where the file holds nothing, and costs least."""
-    is_parsed: bool
-    """Its type is checked value by value, since the file declares none."""
 
 
 class TypedRows:

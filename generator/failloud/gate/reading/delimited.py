@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from failloud.contract.delivery import FileSettings
 from failloud.core.words import count
-from failloud.gate.reading.engine import literal, path_literal
+from failloud.gate.reading.engine import path_literal
 from failloud.gate.reading.source import MAX_LINE_BYTES, DataFile, Unreadable
 from failloud.gate.reading.table import MAX_COLUMNS, FileColumn, FileTable, folded, pick_lines
+from failloud.rules.duckdb_sql import literal
+from failloud.rules.statements.file import FileSettings
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20

@@ -1,13 +1,11 @@
 """DuckDB, confined to one delivery."""
 
 import glob
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 import duckdb
 
-from failloud.core.clock import moment
+from failloud.rules.duckdb_sql import literal
 
 Database = duckdb.DuckDBPyConnection
 
@@ -38,18 +36,6 @@ def connect(file: Path, scratch: Path) -> Database:
 
 def first_line(error: duckdb.Error) -> str:
     return str(error).partition("\n")[0].partition(" Error: ")[2]
-
-
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(value: object) -> str:
-    if isinstance(value, date):
-        return f"timestamp '{moment(value)}'"
-    if isinstance(value, bool | int | Decimal):
-        return str(value)
-    return "'" + str(value).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
 def path_literal(file: Path) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from failloud.contract.delivery import FileSettings
 from failloud.core.errors import InputError
 from failloud.gate.reading.delimited import Delimited
 from failloud.gate.reading.engine import Database
@@ -11,6 +10,7 @@ from failloud.gate.reading.json_lines import JsonLines
 from failloud.gate.reading.parquet import Parquet
 from failloud.gate.reading.source import DataFile
 from failloud.gate.reading.table import FileTable
+from failloud.rules.statements.file import FileSettings
 
 _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv", ".txt"), "csv"),

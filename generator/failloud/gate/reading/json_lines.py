@@ -7,10 +7,11 @@ from pathlib import Path
 
 import duckdb
 
-from failloud.contract.types import Family
-from failloud.gate.reading.engine import Database, first_line, literal, path_literal
+from failloud.gate.reading.engine import Database, first_line, path_literal
 from failloud.gate.reading.source import DataFile, Unreadable
 from failloud.gate.reading.table import MAX_COLUMNS, FileColumn, FileTable, folded, pick_lines
+from failloud.rules.duckdb_sql import literal
+from failloud.rules.types import Family
 
 _KINDS: dict[Family, tuple[str, ...]] = {
     "string": ("VARCHAR",),

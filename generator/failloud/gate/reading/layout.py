@@ -6,15 +6,19 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from failloud.contract import Clause, Contract, Rule
-from failloud.contract.delivery import FileSettings
-from failloud.contract.rows import TYPE_NOUNS, column_names
-from failloud.contract.types import Family
+from failloud.contract import Contract
 from failloud.core.words import closest, series
 from failloud.gate.findings import breach
+from failloud.gate.reading.fields import column_names
 from failloud.gate.reading.source import DataFile
 from failloud.gate.reading.table import FileColumn, FileTable, folded
 from failloud.report import Finding
+from failloud.rules import Clause, FieldPath
+from failloud.rules.guards.default import Default
+from failloud.rules.row.required import Required
+from failloud.rules.statements.file import FileSettings
+from failloud.rules.table.columns import Columns
+from failloud.rules.types import TYPE_NOUNS, Family
 
 _ALSO_FITS = {("decimal", "integer"), ("nested", "string")}
 _SHOWN_COLUMNS = 30
@@ -36,15 +40,9 @@ class Layout:
         self.extras = [
             each for each in reversed(self._found.values()) if folded(each.name) not in known
         ]
-        self._rule = next(
-            (rule for rule in contract.rules if rule.kind == "columns"), None
-        ) or Rule(
-            "columns",
-            (),
-            {"value": "strict"},
-            Clause(contract.place, "columns"),
-            contract.enforcement,
-        )
+        clause = Clause(contract.place, "columns")
+        strict = Columns("strict", clause=clause, enforcement=contract.enforcement)
+        self._rule = next(iter(contract.of(Columns)), strict)
 
     def findings(self) -> list[Finding]:
         if self._rule.enforcement.severity == "off":
@@ -60,7 +58,7 @@ class Layout:
         self, rule_id: str, name: str, line: int, message: str, help: str, is_error: bool = True
     ) -> Finding:
         field = self._contract.fields.get(name)
-        rule = replace(self._rule, fields=(name,) if name else ())
+        rule = replace(self._rule, fields=(FieldPath(name),) if name else ())
         if field:
             rule = replace(rule, clause=field.clause, enforcement=field.enforcement)
         return breach(
@@ -75,7 +73,7 @@ class Layout:
         )
 
     def _unknown(self) -> Iterator[Finding]:
-        mode = self._rule.arguments["value"]
+        mode = self._rule.value
         if mode == "partial":
             return
         for column in sorted(self.extras, key=self._table.columns.index):
@@ -99,8 +97,7 @@ class Layout:
 
     def _may_be_left_out(self, name: str) -> bool:
         """Every object of a small batch may happen to lack an optional key."""
-        rules = (rule for rule in self._contract.active_rules if rule.fields == (name,))
-        return not any(rule.kind in ("required", "default") for rule in rules)
+        return not any(self._contract.active(kind, [name]) for kind in (Required, Default))
 
     def _repeated(self) -> Iterator[Finding]:
         times = Counter(folded(column.name) for column in self._table.columns if column.name)
@@ -111,7 +108,7 @@ class Layout:
                 yield self._finding("repeated-column", column.name, column.line, message, help)
 
     def _reordered(self) -> Iterator[Finding]:
-        usual = "any" if self._rule.arguments["value"] == "partial" else "fixed"
+        usual = "any" if self._rule.value == "partial" else "fixed"
         if not self._table.is_ordered or (FileSettings.of(self._contract).order or usual) == "any":
             return
         # Prose lists fields in no particular order.

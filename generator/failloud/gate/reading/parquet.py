@@ -6,10 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from failloud.contract.types import family_of
 from failloud.gate.reading.engine import Database, first_line, path_literal
 from failloud.gate.reading.source import DataFile, Unreadable
 from failloud.gate.reading.table import FileColumn, FileTable
+from failloud.rules.types import family_of
 
 
 class Parquet(FileTable):

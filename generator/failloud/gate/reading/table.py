@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from failloud.contract.types import Family
+from failloud.rules.types import Family
 
 MAX_COLUMNS = 10_000
 

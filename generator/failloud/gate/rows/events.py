@@ -1,46 +1,48 @@
 """One event against its contract, in plain Python."""
 
 import math
-import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Any
 from uuid import UUID
 
-from failloud.contract import Contract, Rule
-from failloud.contract.rows import (
-    column_names,
-    epoch_microseconds,
-    families,
-    requirement,
-    row_rules,
-    shown,
-    type_rule,
-)
-from failloud.contract.types import Family
+from failloud.contract import Contract
 from failloud.core.clock import moment
-from failloud.gate.rows.conditions import holds
+from failloud.core.words import shown
+from failloud.gate.reading.fields import column_names, epoch_microseconds, families
+from failloud.rules import Field, RuleSet
+from failloud.rules.base import FileCheck
+from failloud.rules.condition import Unevaluable
+from failloud.rules.row.base import RowRule, ValueTest
+from failloud.rules.row.has_type import HasType
+from failloud.rules.table.columns import Columns
+from failloud.rules.types import Family
 
 Reader = Callable[[Any], Any]
 """Gives a value as rules compare it, or raises TypeError or ValueError."""
-Test = Callable[[Any, date | None], object]
-"""Whether a value that is not NULL passes, at a time."""
 
 _EPOCH = datetime(1970, 1, 1)
-_TEXT_KINDS = ("pattern", "min_length", "max_length")
+_MISTYPED = (TypeError, ValueError, ArithmeticError)
+
+
+@dataclass(frozen=True, slots=True)
+class Breach:
+    rule: str
+    field: str | None
+    message: str
+    is_error: bool
 
 
 @dataclass(frozen=True, slots=True)
 class _Field:
     name: str
     read: Reader | None
-    type_rule: Rule | None
-    required: tuple[Rule, ...]
-    tests: tuple[tuple[Rule, Test, bool], ...]
+    type_rule: HasType | None
+    required: tuple[RowRule, ...]
+    tests: tuple[tuple[RowRule, ValueTest, bool], ...]
     """Each with whether it takes the value as text."""
 
 
@@ -49,18 +51,16 @@ class EventRules:
 
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
-        rules = [rule for rule in row_rules(contract) if rule.kind != "unique_key"]
-        types = families(contract)
+        checks, types = RuleSet(rules=tuple(contract.file_checks())), families(contract)
         self._fields = [
-            _prepared(contract, name, types.get(name), [r for r in rules if r.fields == (name,)])
-            for name in contract.fields
+            _prepared(contract, field, types.get(name), checks.of(RowRule, [name]))
+            for name, field in contract.fields.items()
         ]
         self._names = frozenset(column_names(contract))
-        self._no_extras = next(filter(None, map(_no_extras, contract.active_rules)), None)
+        self._no_extras = next((rule for rule in contract.active(Columns) if rule.extra), None)
 
-    def broken_by(self, event: Mapping[str, Any], now: date | None) -> list[tuple[Rule, str]]:
-        """Each rule that the event breaks, with a message."""
-        broken: list[tuple[Rule, Any]] = []
+    def broken_by(self, event: Mapping[str, Any], now: date | None) -> list[Breach]:
+        broken: list[tuple[FileCheck, Any]] = []
         for field in self._fields:
             value = given = event.get(field.name)
             if given is None:
@@ -68,7 +68,7 @@ class EventRules:
                 continue
             try:
                 value = field.read(given) if field.read else given
-            except (TypeError, ValueError, ArithmeticError):
+            except _MISTYPED:
                 if field.type_rule:
                     broken.append((field.type_rule, given))
                 continue
@@ -76,82 +76,54 @@ class EventRules:
                 if not passes(_text(given) if takes_text else value, now):
                     broken.append((rule, given))
         found = [each for pair in broken for each in self._in_words(*pair, event)] if broken else []
-        if self._no_extras and not self._names.issuperset(event):
+        if (columns := self._no_extras) and not self._names.issuperset(event):
+            is_error = columns.extra == columns.enforcement.severity == "error"
             for name in (name for name in event if name not in self._names):
-                rule = replace(self._no_extras, fields=(name,))
-                found.append((rule, f"{name} is not in the contract"))
+                message = f"{name} is not in the contract"
+                found.append(Breach("unknown-column", name, message, is_error))
         return found
 
-    def _in_words(
-        self, rule: Rule, value: Any, event: Mapping[str, Any]
-    ) -> Iterator[tuple[Rule, str]]:
-        where = rule.enforcement.where
-        applies = holds(where, event) if where else True
-        message = requirement(rule)
-        if applies is None:
-            lenient = replace(rule, enforcement=replace(rule.enforcement, severity="warn"))
-            yield lenient, f"{message} where {where}, which only the warehouse can evaluate"
-        elif applies:
-            # Python remembers each warning's text for good, so that must not vary with the data.
-            is_quiet = rule.enforcement.severity == "warn" or self._contract.hides_values(rule)
-            yield rule, message if is_quiet or value is None else f"{message}, not {shown(value)}"
+    def _in_words(self, rule: FileCheck, value: Any, event: Mapping[str, Any]) -> Iterator[Breach]:
+        where, message = rule.enforcement.where, rule.requirement
+        is_error = rule.enforcement.severity == "error"
+        try:
+            if where and not where.value_in(self._typed(event)):
+                return
+        except Unevaluable:
+            message += f" where {where}, which only the warehouse can evaluate"
+            is_error = False
+        # Python remembers each warning's text for good, so that must not vary with the data.
+        if is_error and value is not None and not self._contract.hides_values(rule):
+            message += f", not {shown(value)}"
+        yield Breach(rule.kind, ", ".join(rule.fields) or None, message, is_error)
+
+    def _typed(self, event: Mapping[str, Any]) -> dict[str, object]:
+        """As the gate would read it: a value that is not of its field's type is NULL."""
+        row = {str(key).lower(): value for key, value in event.items()}
+        for field in self._fields:
+            if field.read and (given := event.get(field.name)) is not None:
+                try:
+                    row[field.name.lower()] = field.read(given)
+                except _MISTYPED:
+                    row[field.name.lower()] = None
+        return {k: _text(v) if isinstance(v, Enum | UUID) else v for k, v in row.items()}
 
 
-def _no_extras(rule: Rule) -> Rule | None:
-    if rule.kind != "columns" or rule.arguments["value"] == "partial":
-        return None
-    severity = "warn" if rule.arguments["value"] == "complete" else rule.enforcement.severity
-    enforcement = replace(rule.enforcement, severity=severity)
-    return replace(rule, kind="unknown-column", enforcement=enforcement)
-
-
-def _prepared(contract: Contract, name: str, family: Family | None, rules: list[Rule]) -> _Field:
-    field = contract.fields[name]
+def _prepared(
+    contract: Contract, field: Field, family: Family | None, rules: list[RowRule]
+) -> _Field:
     read = _READERS[family] if family else None
-    if tick := epoch_microseconds(contract, name):
+    if tick := epoch_microseconds(contract, field.name):
         read = _counted_time(tick)
     elif family == "decimal" and not field.family:
         read = _untyped_number
-    is_typed = family and field.enforcement.severity != "off"
     return _Field(
-        name,
+        field.name,
         read,
-        type_rule(contract, name, family) if family and is_typed else None,
-        tuple(rule for rule in rules if rule.kind == "required"),
-        tuple((r, _test(r), _takes_text(r)) for r in rules if r.kind != "required"),
+        HasType.of(field, family) if family else None,
+        tuple(rule for rule in rules if not rule.passes_null),
+        tuple((rule, rule.test(), rule.tests_text) for rule in rules if rule.passes_null),
     )
-
-
-def _takes_text(rule: Rule) -> bool:
-    return rule.kind in _TEXT_KINDS or any(isinstance(value, str) for value in rule.values)
-
-
-def _test(rule: Rule) -> Test:
-    limit: Any = rule.arguments.get("value")
-    match rule.kind:
-        case "one_of":
-            # A float is taken for the decimal that it prints as, so 1.1 is among [1.1].
-            floats = (float(value) for value in rule.values if isinstance(value, Decimal))
-            allowed = frozenset((*rule.values, *floats))
-            return lambda value, now: value in allowed
-        case "pattern":
-            matches = re.compile(limit, re.ASCII).fullmatch
-            return lambda text, now: matches(text)
-        case "min_length":
-            return lambda text, now: len(text) >= limit
-        case "max_length":
-            return lambda text, now: len(text) <= limit
-        case "not_in_future":
-            return lambda value, now: not isinstance(value, datetime) or value <= moment(now)
-        case "whole_number":
-            return lambda value, now: value == math.floor(value)
-    inclusive, exclusive = (
-        (operator.ge, operator.gt) if rule.kind == "min" else (operator.le, operator.lt)
-    )
-    within = exclusive if rule.arguments.get("exclusive") else inclusive
-    exact = moment(limit) if isinstance(limit, date) else limit
-    rounded = float(limit) if isinstance(limit, Decimal) else exact
-    return lambda value, now: within(value, rounded if type(value) is float else exact)
 
 
 def _text(value: Any) -> str:

@@ -1,25 +1,14 @@
 """A broken row rule, in words: the counts, the values and their lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from failloud.contract import Contract
-from failloud.contract.rows import requirement, shown
-from failloud.core.words import count, series
+from failloud.core.words import count, series, shown
 from failloud.gate.findings import breach
 from failloud.gate.reading.source import DataFile
 from failloud.gate.reading.table import FileTable
 from failloud.gate.rows.scan import Failure
 from failloud.report import Finding
-
-_NULL_WORDS = re.compile(r"(?i)\s*|#?n/?a|nan|nat|null|none|nil|\\n|-")
-_SPELLINGS = {
-    "date": "`file: {date_format: '%d/%m/%Y'}`",
-    "timestamp": "`file: {timestamp_format: '%d/%m/%Y %H:%M'}`",
-    **dict.fromkeys(
-        ("integer", "decimal"), "`file: {decimal_separator: ',', thousands_separator: '.'}`"
-    ),
-}
 
 
 def failure_findings(
@@ -42,9 +31,9 @@ def failure_findings(
         yield breach(
             rule,
             file.at(some_lines[0]),
-            f"{requirement(rule)}{scope}: {count(failure.rows, 'row')} "
+            f"{rule.requirement}{scope}: {count(failure.rows, 'row')} "
             f"{'breaks' if failure.rows == 1 else 'break'} this",
-            _setting(failure) if rule.kind == "wrong-type" else "",
+            rule.advice(failure.samples[0].value or ""),
             notes=notes,
             rows=failure.rows,
             lines=some_lines,
@@ -52,16 +41,3 @@ def failure_findings(
                 {"value": s.value, "rows": s.rows, "line": lines[s.first_row]} for s in samples
             ],
         )
-
-
-def _setting(failure: Failure) -> str:
-    """The setting that would make the values readable, if they are only spelt another way."""
-    value = failure.samples[0].value or ""
-    if _NULL_WORDS.fullmatch(value):
-        return (
-            f"if that means no value, put `file: {{null_values: ['', '{value}']}}` in the contract"
-        )
-    example = _SPELLINGS.get(failure.check.rule.arguments["value"])
-    if example and re.search(r"\d", value):
-        return f"if the file spells them another way, say how in the contract, as in {example}"
-    return ""

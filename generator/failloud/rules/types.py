@@ -25,6 +25,17 @@ _NAMES: dict[Family, str] = {
     "nested": "object record struct map array list json jsonb variant union vector",
 }
 FAMILIES = {name: family for family, names in _NAMES.items() for name in names.split()}
+TYPE_NOUNS: dict[Family, str] = {
+    "string": "text",
+    "integer": "a whole number",
+    "decimal": "a number",
+    "boolean": "true or false",
+    "date": "a date",
+    "timestamp": "a timestamp",
+    "time": "a time of day",
+    "binary": "binary",
+    "nested": "a list or an object",
+}
 
 
 @cache

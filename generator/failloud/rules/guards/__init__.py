@@ -1,0 +1,1 @@
+"""Rules that set a day, or a delivery, against those before it."""

@@ -1,0 +1,68 @@
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from failloud.rules.base import (
+    Call,
+    Rule,
+    RuleSet,
+)
+from failloud.rules.duckdb_sql import TypedColumn
+from failloud.rules.row.one_of import OneOf
+from failloud.rules.statements.calendar import Calendar, calendar_of
+from failloud.rules.table.freshness import Freshness
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What the gate follows from one file to the next for a guard."""
+
+    rule: "Guard"
+    metrics: tuple[str, ...]
+    per: str
+    levels: tuple[float, float] | None = None
+    """To warn and to fail. With none, the one metric is set against its own spread."""
+    direction: str = "both"
+    same_weekday: bool = False
+    window_days: int | None = None
+    by: str | None = None
+    unit: str = ""
+    is_default: Callable[[TypedColumn], str] | None = None
+
+
+@dataclass(frozen=True)
+class Guard(Rule):
+    @abstractmethod
+    def watch(self, contract: RuleSet) -> Watch | None:
+        """None if its field has nothing that the gate can follow."""
+
+    def follows(self, contract: RuleSet) -> Sequence[Rule]:
+        """The rules whose calendar it takes: with no settings of its own, its field's guards."""
+        return contract.of(Guard, self.fields)
+
+    def period(self, contract: RuleSet) -> str:
+        """How often rows arrive: as its guards say, or the row count's, or else `freshness`."""
+        stated = calendar_of(contract, [*contract.of(Guard, ()), *self.follows(contract)])
+        hours = min((rule.hours for rule in contract.of(Freshness)), default=0)
+        implied = "month" if hours >= 28 * 24 else "week" if hours >= 7 * 24 else "day"
+        return str(stated.get("per", implied))
+
+    def daily_call(self, contract: RuleSet, **arguments: Any) -> Call:
+        calendar = calendar_of(contract, self.follows(contract))
+        calendar.pop("per", None)
+        if (per := self.period(contract)) != "day":
+            calendar["per"] = per
+        # A day that is accepted for one of a field's guards is accepted for them all.
+        stating = (*contract.of(Calendar, ()), *contract.of(Rule, self.fields))
+        if accepted := {day for rule in stating for day in rule.terms.get("accepted", ())}:
+            calendar["accepted"] = tuple(sorted(accepted))
+        call = self.enforced(tolerate=None).call(time=contract.time, **arguments, **calendar)
+        return replace(call, format=2) if "per" in calendar else call
+
+    def is_of_number(self, contract: RuleSet) -> bool:
+        """A field of no known type is taken for a number, unless its values are listed."""
+        field = contract.field(self.fields[0])
+        if field and field.family:
+            return field.family in ("integer", "decimal")
+        return not contract.of(OneOf, self.fields)

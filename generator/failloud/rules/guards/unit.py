@@ -1,0 +1,120 @@
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self, final
+
+from failloud.document import Node
+from failloud.rules.base import (
+    NEEDS_TIME,
+    Calls,
+    RuleSet,
+)
+from failloud.rules.change import Change, Versions
+from failloud.rules.field import Field
+from failloud.rules.guards.base import Guard, Watch
+from failloud.rules.keys import TEXT, Key, valued
+from failloud.rules.row.whole_number import WholeNumber
+from failloud.rules.types import Family
+
+# The first spelling of each is canonical. Those after the semicolon mean something else in prose.
+UNITS = (
+    "cents, minor currency units, minor units, pence, pennies, smallest currency unit, "
+    "smallest unit of currency, smallest unit of the currency, usd cents, us cents, "
+    "euro cents; minor",
+    "major currency units, major units, dollars, us dollars, usd dollars, euros, pounds sterling; "
+    "major, usd, eur, gbp",
+    "micros",
+    "nanoseconds, nanos; ns",
+    "microseconds; us, µs",
+    "milliseconds, millis, ms; msec",
+    "seconds, secs; s",
+    "minutes, mins",
+    "hours, hrs; h",
+    "days; d",
+    "weeks",
+    "months",
+    "years",
+    "percent, per cent; percentage, pct, %",
+    "basis points; bp",
+    "bytes",
+    "kilobytes, kb",
+    "megabytes, mb",
+    "gigabytes, gb",
+    "milligrams, mg",
+    "grams, grammes; g",
+    "kilograms, kilos, kg",
+    "ounces, oz",
+    "lbs; lb",
+    "millimeters, millimetres, mm",
+    "centimeters, centimetres, cm",
+    "meters, metres; m",
+    "kilometers, kilometres, km",
+    "inches; inch",
+    "feet; foot, ft",
+    "miles; mi",
+    "milliliters, millilitres, ml",
+    "liters, litres; l",
+    "celsius, degrees celsius; °c",
+    "fahrenheit, degrees fahrenheit; °f",
+)
+_CANONICAL = {
+    spelling: names[0]
+    for names in (row.replace(";", ",").split(", ") for row in UNITS)
+    for spelling in names
+}
+_FRACTIONAL = re.compile(r"(?i)\b(?:average|mean|median|rate|fraction(?:al|s)?|decimals?)\b")
+
+
+def canonical_unit(text: str) -> str | None:
+    """The one name of a unit, however it is spelled, or None for a unit that is not known."""
+    name = " ".join(text.lower().replace("_", " ").split()).removeprefix("in ")
+    singular = name.removesuffix("s") if len(name) > 3 else name  # `gs` is no plural of `g`
+    return _CANONICAL.get(name) or _CANONICAL.get(name + "s") or _CANONICAL.get(singular)
+
+
+@final
+@dataclass(frozen=True)
+class Unit(Guard):
+    kind = "unit"
+
+    value: str
+
+    @classmethod
+    def contract_keys(cls) -> Iterable[Key]:
+        return [valued("field", "unit", TEXT.schema, cls._read)]
+
+    @classmethod
+    def _read(cls, node: Node, field: Field) -> Self:
+        text = " ".join(node.text().split())
+        return cls(canonical_unit(text) or text.lower())
+
+    def needed_family(self, contract: RuleSet) -> Family | None:
+        return "decimal" if self.is_of_number(contract) else None
+
+    def file_checks(self, contract: RuleSet) -> list[WholeNumber]:
+        """Cents are whole, unless they are an average or the like."""
+        field = contract.field(self.fields[0])
+        has_fractions = field and _FRACTIONAL.search(field.description)
+        if self.value != "cents" or has_fractions or not self.is_of_number(contract):
+            return []
+        return [WholeNumber(fields=self.fields, clause=self.clause, enforcement=self.enforcement)]
+
+    def calls(self, contract: RuleSet) -> Calls:
+        if not self.is_of_number(contract):
+            return [self.untested("only a number's scale can be watched")]
+        whole = [rule.call() for rule in self.file_checks(contract)]
+        if contract.time:
+            return [*whole, self.daily_call(contract, value=self.value)]
+        return [*whole, self.untested(f"its scale is not watched, since {NEEDS_TIME}")]
+
+    def watch(self, contract: RuleSet) -> Watch | None:
+        watch = Watch(self, ("scale",), self.period(contract), unit=self.value)
+        return watch if self.is_of_number(contract) else None
+
+    def meaning(self, field: Field | None) -> Mapping[Any, Any] | None:
+        return self.terms if canonical_unit(self.value) else None
+
+    @classmethod
+    def changes(cls, versions: Versions[Self]) -> Iterable[Change]:
+        old, new = (rule and rule.value for rule in (versions.old, versions.new))
+        return [versions.of_meaning("unit-changed", "unit", old, new)]

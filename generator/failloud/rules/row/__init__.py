@@ -1,0 +1,1 @@
+"""Rules that one row can break."""

@@ -1,0 +1,1 @@
+"""Rules that only many rows can break."""

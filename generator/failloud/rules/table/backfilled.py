@@ -1,0 +1,29 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, final
+
+from failloud.rules.base import (
+    Calls,
+    RuleSet,
+)
+from failloud.rules.change import Change, Versions
+from failloud.rules.keys import Key, flag
+from failloud.rules.table.base import TableRule
+
+
+@final
+@dataclass(frozen=True)
+class Backfilled(TableRule):
+    kind = "backfilled"
+    needs_warehouse = True
+
+    @classmethod
+    def contract_keys(cls) -> Iterable[Key]:
+        return [flag("field", "backfilled", cls)]
+
+    def calls(self, contract: RuleSet) -> Calls:
+        return [self.call(time=contract.time) if contract.time else self.call()]
+
+    @classmethod
+    def changes(cls, versions: Versions[Self]) -> Iterable[Change]:
+        return [versions.of_check()]

@@ -1,0 +1,74 @@
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Self, final
+
+from failloud.document import Node
+from failloud.rules.base import (
+    Calls,
+    RuleSet,
+)
+from failloud.rules.change import Change, Versions
+from failloud.rules.field import Field
+from failloud.rules.keys import Key, Syntax, enforced, read_settings, schemas_of, setting
+from failloud.rules.table.base import TableRule
+
+
+def _range(node: Node) -> tuple[object, ...]:
+    is_share = node.key.endswith("share")
+    expected = f"the least and the most, such as {'[0%, 5%]' if is_share else '[800, 2400]'}"
+    if not isinstance(node.value, list) or len(node.value) != 2:
+        raise node.invalid(expected)
+    ends = [_percent(end) if is_share else end.number() for end in node.value]
+    if ends[0] > ends[1]:
+        raise node.invalid(expected)
+    return tuple(f"{end:f}%" if is_share else end for end in ends)
+
+
+def _percent(node: Node) -> Decimal:
+    found = re.fullmatch(r"(\d{1,3}(?:\.\d+)?) ?%|0", node.text())
+    if not found or Decimal(found[1] or 0) > 100:
+        raise node.invalid("a percentage from 0% to 100%")
+    return Decimal(found[1] or 0)
+
+
+_RANGE = Syntax(_range, {"type": "array", "minItems": 2, "maxItems": 2})
+_Range = tuple[int | Decimal | str, int | Decimal | str] | None
+
+
+@final
+@dataclass(frozen=True)
+class Usual(TableRule):
+    """Ranges for measures of the whole column."""
+
+    kind = "usual"
+    package_format = 2
+    needs_warehouse = False
+
+    median: _Range = setting(_RANGE)
+    p5: _Range = setting(_RANGE)
+    p95: _Range = setting(_RANGE)
+    sum: _Range = setting(_RANGE)
+    null_share: _Range = setting(_RANGE)
+    zero_share: _Range = setting(_RANGE)
+
+    @classmethod
+    def contract_keys(cls) -> Iterable[Key]:
+        return [Key("field", "usual", enforced(schemas_of(cls)), cls._read)]
+
+    @classmethod
+    def _read(cls, node: Node, field: Field) -> Iterable[Self]:
+        rule = cls(**read_settings(cls, node))
+        if tolerate := node.get("tolerate"):
+            raise tolerate.error("`usual` takes ranges, not `tolerate`")
+        if not rule.terms:
+            raise node.error("`usual` names no range", "write, for instance, {median: [800, 2400]}")
+        return [rule.at(node, field)]
+
+    def calls(self, contract: RuleSet) -> Calls:
+        return [self.enforced(tolerate=None).call(**self.terms)]
+
+    @classmethod
+    def changes(cls, versions: Versions[Self]) -> Iterable[Change]:
+        return [versions.of_check()]
