@@ -1,31 +1,32 @@
 {# The body of a test: one row for each value that breaks one of `rules`. #}
-{% macro check(relation, rules, contract=none, owner=none, lookback=none, plan=none) %}
+{% macro check(relation, rules, contract=none, owner=none, lookback=none, plan=none, members=none) %}
     {% do config(tags=['failloud'], fail_calc='coalesce(sum(row_count), 0)') %}
     {% if lookback or rules is sequence and rules | select('mapping') | selectattr('is_graded') | list %}
         {# dbt puts this after fail_calc, so one query can fail on some rows and only warn of others. #}
         {% do config(error_if='!= 0 and min(warning_only) = 0') %}
     {% endif %}
-    {{ return(failloud._test_sql(relation, rules, contract, owner, lookback, plan) if execute else '') }}
+    {{ return(failloud._test_sql(relation, rules, contract, owner, lookback, plan, members) if execute else '') }}
 {% endmacro %}
 
 
-{% macro _test_sql(relation, rules, contract, owner, lookback, plan) %}
+{% macro _test_sql(relation, rules, contract, owner, lookback, plan, members) %}
     {% if not rules or rules is mapping or rules | reject('mapping') | list %}
         {% do exceptions.raise_compiler_error(
             "failloud: check takes a list of rules, such as [failloud.required('id')]."
         ) %}
     {% endif %}
 
-    {% set checked = failloud._aliased(relation, 'checked') %}
-    {% set window = failloud._window(lookback, relation) if lookback else {} %}
-    {% set built = failloud._built_rules(rules | list + window.get('rules', []), relation, {'is_recent': window.get('predicate')}) %}
+    {% set members = failloud._members(members, relation) %}
+    {% set window = failloud._window(lookback, relation, members) if lookback else {} %}
+    {% set given = rules | list + window.get('rules', []) %}
+    {% set given = given + failloud._member_type_rules(members, given) %}
+    {% set built = failloud._built_rules(given, relation, members, {'is_recent': window.get('predicate')}) %}
     {% set notes = [] %}
     {% for rule in built %}
         {% do notes.append({
             'kind': rule.kind,
             'columns': rule.names,
-            'reads': (rule.names + [rule.get('time'), rule.get('by'), window.get('time')] + rule.get('entity', []))
-                | select | list,
+            'reads': failloud._names_read(given[loop.index0]) + [window.get('time')] | select | list,
             'must': rule.must,
             'in_words': rule.get('in_words'),
             'fix': rule.get('fix'),
@@ -37,21 +38,39 @@
     {% endfor %}
 
     {# The compiled SQL is all that the on-run-end hook sees of this call: see _notes. #}
-    {% set header = {'contract': contract, 'owner': owner, 'from': checked, 'since': window.get('since'), 'rules': notes} %}
-    {{ return('-- failloud check: ' ~ tojson(header) ~ '\n' ~ failloud._failures(built, checked, plan)) }}
+    {% set header = {
+        'contract': contract, 'owner': owner, 'from': failloud._aliased(relation, 'checked'), 'since': window.get('since'), 'rules': notes,
+    } %}
+    {% if members %}
+        {% do header.update({'paths': dict(zip(members, members.values() | map(attribute='path')))}) %}
+    {% endif %}
+    {{ return('-- failloud check: ' ~ tojson(header) ~ '\n' ~ failloud._failures(built, failloud._checked(relation, members), plan)) }}
 {% endmacro %}
 
 
 {# Each rule with its SQL. `settings` are what every one of them is told besides. #}
-{% macro _built_rules(rules, relation, settings) %}
+{% macro _built_rules(rules, relation, members, settings) %}
     {% set shows_values = failloud._enabled('failloud_show_values') %}
     {% set built = [] %}
-    {% for given in failloud._respelt_rules(rules, relation) %}
-        {% set rule = dict(given, number=loop.index, relation=relation, shows_values=shows_values and not given.pii, **settings) %}
-        {% do rule.update(failloud['_' ~ rule.kind](rule, failloud._aliased(relation, 'checked'))) %}
+    {% set checked = failloud._checked(relation, members) %}
+    {% for given in failloud._respelt_rules(rules, relation, members) %}
+        {% set rule = dict(
+            given, number=loop.index, relation=relation, members=members, shows_values=shows_values and not given.pii, **settings
+        ) %}
+        {% do rule.update({'where': failloud._with_relations(rule.where, rule)}) if rule.where %}
+        {% do rule.update(failloud['_' ~ rule.kind](rule, checked)) %}
+        {% for name, member in members.items() %}
+            {% do rule.update({'must': rule.must | replace(member.alias, name)}) %}
+        {% endfor %}
         {% do built.append(rule) %}
     {% endfor %}
     {{ return(built) }}
+{% endmacro %}
+
+
+{# The columns that a rule reads, as the user names them. #}
+{% macro _names_read(rule) %}
+    {{ return((rule.names + [rule.get('time'), rule.get('by')] + rule.get('entity', [])) | select | list) }}
 {% endmacro %}
 
 

@@ -24,7 +24,8 @@
     {% set is_boolean = rule.allowed and not rule.allowed | reject('boolean') | reject('none') | list %}
     {% set parts = [] %}
     {% for column in rule.columns %}
-        {% do parts.append((failloud._boolean_text if is_boolean else failloud._text)(failloud._column(column))) %}
+        {% set text = (failloud._boolean_text if is_boolean else failloud._text)(failloud._column(column)) %}
+        {% do parts.append('coalesce(' ~ text ~ ", 'NULL')" if rule.shows_nulls else text) %}
     {% endfor %}
     {{ return(parts | join(" || ', ' || ")) }}
 {% endmacro %}

@@ -49,9 +49,12 @@
     {% set result = "'it is ' || " ~ failloud._text('failloud_result') if rule.shows_values else failloud._text("'it is not'") %}
     {# --empty takes the rows away, so a count of them says nothing. #}
     {% set offences -%}
-    select {{ result }} as failloud_value, 1 as failloud_count, 0 as failloud_warning
+    select
+        case when failloud_result is null then 'the query gave NULL or no row, so nothing was compared' else {{ result }} end as failloud_value,
+        1 as failloud_count,
+        case when failloud_result is null then 1 else 0 end as failloud_warning
     from (select ({{ query }}) as failloud_result) as measured
-    where {{ 'false' if flags.EMPTY else 'not (' ~ conditions | join(' and ') ~ ')' }}
+    where {{ 'false' if flags.EMPTY else 'failloud_result is null or not (' ~ conditions | join(' and ') ~ ')' }}
     {%- endset %}
     {{ return({'must': must ~ ' ' ~ words | join(' and '), 'query': offences, 'in_words': true}) }}
 {% endmacro %}

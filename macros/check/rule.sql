@@ -11,6 +11,7 @@
     and any of:
 
         is_valueless  a row that `fails` has no value to show
+        shows_nulls   a NULL among its columns is shown as NULL
         has_subquery  `fails` must not share a scan, since engines plan that badly inside an OR
         may_warn      the query also yields failloud_warning, 1 for a row that only warns
         in_words      as may_warn, and each value is a sentence that counts no rows and holds no pii
@@ -51,12 +52,18 @@
 {% endmacro %}
 
 
+{# One name or several, as a list. #}
+{% macro _listed(names) %}
+    {{ return(names | list if names is sequence and names is not string else [names]) }}
+{% endmacro %}
+
+
 {# A generic test's keywords, split into those for its rule and those for `check`. #}
 {% macro _split_options(options) %}
     {# First, because a newer format may bring keywords that would be refused as unknown. #}
     {% do failloud.require_format(options.pop('format', 1)) %}
     {% set check_options = {} %}
-    {% for name in ['contract', 'owner', 'lookback'] if name in options %}
+    {% for name in ['contract', 'owner', 'lookback', 'members'] if name in options %}
         {% do check_options.update({name: options.pop(name)}) %}
     {% endfor %}
     {{ return([options, check_options]) }}

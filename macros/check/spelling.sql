@@ -21,12 +21,23 @@
 {% endmacro %}
 
 
-{% macro _respelt_rules(rules, relation) %}
+{# As _respelt, with each member under its alias. #}
+{% macro _selectable(names, relation, members) %}
+    {% set aliased = [] %}
+    {% for name in names %}
+        {% set member = members and members.get(failloud._unquoted(name)) %}
+        {% do aliased.append(member.alias if member else name) %}
+    {% endfor %}
+    {{ return(failloud._respelt(aliased, relation)) }}
+{% endmacro %}
+
+
+{% macro _respelt_rules(rules, relation, members) %}
     {% set names = [] %}
     {% for rule in rules %}
         {% do names.extend((rule.columns + [rule.get('time'), rule.get('by')] + rule.get('entity', [])) | select) %}
     {% endfor %}
-    {% set spelt = failloud._respelt(names, relation) %}
+    {% set spelt = failloud._selectable(names, relation, members) %}
     {{ return(rules if spelt == names else failloud._renamed(rules, dict(zip(names, spelt)))) }}
 {% endmacro %}
 

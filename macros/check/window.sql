@@ -1,5 +1,5 @@
 {# The first day of a look-back, and the predicate for its rows. Empty when the run checks every row. #}
-{% macro _window(lookback, relation) %}
+{% macro _window(lookback, relation, members) %}
     {% if lookback is not mapping or lookback.time is not string or not modules.re.fullmatch('[1-9][0-9]{0,4}', lookback.days | string) %}
         {% do exceptions.raise_compiler_error(
             "failloud: lookback takes a column and a number of days, such as {'time': 'loaded_at', 'days': 3}."
@@ -10,7 +10,7 @@
     {% endif %}
 
     {% set since = failloud._days_after(failloud._today('UTC'), -(lookback.days | int)) %}
-    {% set time = failloud._column(failloud._respelt([lookback.time], relation)[0]) %}
+    {% set time = failloud._column(failloud._selectable([lookback.time], relation, members)[0]) %}
     {# The bare comparison lets a warehouse prune partitions. It has a day's margin for the session's zone. #}
     {% set is_near = time ~ ' >= ' ~ failloud._day_bound(failloud._days_after(since, -1)) %}
     {% set is_since = failloud._moment_of({'zone': 'UTC'}, time) ~ ' >= ' ~ failloud._timestamp(since ~ ' 00:00:00') %}

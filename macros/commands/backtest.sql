@@ -12,10 +12,17 @@
                 {% do relations.append(failloud._requested_relation(call.arguments.to)) %}
                 {% do call.arguments.update({'to': relations[-1]}) %}
             {% endif %}
+            {% if call.arguments.reads %}
+                {% for named in call.arguments.reads %}
+                    {% do relations.append(failloud._requested_relation(named)) %}
+                {% endfor %}
+                {% do call.arguments.update({'reads': relations[-(call.arguments.reads | length):]}) %}
+            {% endif %}
             {% do rules.append(failloud[call.macro](**call.arguments)) %}
         {% endfor %}
         {% if execute %}
-            {% set query = failloud._replay(loop.index0, relations[0], rules, test.calendar, request.days) %}
+            {% set members = failloud._members(test.get('members'), relations[0]) %}
+            {% set query = failloud._replay(loop.index0, relations[0], members, rules, test.calendar, request.days) %}
             {% set columns = [loop.index0, 'failloud_rule', 'failloud_day', 'failloud_grade', 'failloud_value', 'failloud_count'] %}
             {% do failloud._answer(query, columns, relations, deferred) if query %}
         {% endif %}
@@ -24,17 +31,17 @@
 {% endmacro %}
 
 
-{% macro _replay(place, relation, given, settings, days) %}
-    {% set checked = failloud._aliased(relation, 'checked') %}
+{% macro _replay(place, relation, members, given, settings, days) %}
+    {% set checked = failloud._checked(relation, members) %}
     {% set calendar = failloud._calendar(dict(settings, per='day')) %}
-    {% set time = failloud._column(failloud._respelt([settings.time], relation)[0]) %}
+    {% set time = failloud._column(failloud._selectable([settings.time], relation, members)[0]) %}
     {% set replay = {
         'calendar': calendar,
         'days': days,
         'age': failloud._age(calendar, failloud._moment_of(calendar, time)),
         'is_near': failloud._is_near(calendar, time, days - 1, 0),
     } %}
-    {% set rules = failloud._built_rules(given, relation, {'replay': replay, 'lookback_days': days}) %}
+    {% set rules = failloud._built_rules(given, relation, members, {'replay': replay, 'lookback_days': days}) %}
 
     {% set queries = [] %}
     {% for query in failloud._daily_queries(rules, checked) %}

@@ -13,7 +13,10 @@
 
 {# Call this while dbt parses too, so that it learns what the command reads. #}
 {% macro _requested_relation(named) %}
-    {{ return(source(named.source, named.name) if named.source else ref(named.name)) }}
+    {% if named.source %}
+        {{ return(source(named.source, named.name)) }}
+    {% endif %}
+    {{ return(ref(named.name) if named.get('version') is none else ref(named.name, version=named.version)) }}
 {% endmacro %}
 
 

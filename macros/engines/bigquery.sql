@@ -48,3 +48,22 @@
 {% macro bigquery__minutes_after(utc, minutes) -%}
     timestamp_add({{ utc }}, interval {{ minutes }} minute)
 {%- endmacro %}
+
+
+{# A subscript can spell any key. json_value gives NULL for an object or an array. #}
+{% macro bigquery__json_member(json, path, stored) -%}
+    {%- set parsed = "parse_json(%s, wide_number_mode => 'round')" %}
+    {%- set member -%}
+        {%- if stored == 'json' %}{{ json }}
+        {%- elif stored %}{{ parsed | format(json) }}
+        {%- else %}coalesce({{ parsed | format("json_value(to_json(" ~ json ~ "), '$')") }}, to_json({{ json }}))
+        {%- endif %}
+        {%- for name in path %}[{{ failloud._literal(name) }}]{% endfor %}
+    {%- endset -%}
+    coalesce(json_value({{ member }}, '$'), nullif(to_json_string({{ member }}), 'null'))
+{%- endmacro %}
+
+
+{% macro bigquery__try_cast(text, family) -%}
+    safe_cast({{ text }} as {{ {'integer': 'bignumeric', 'decimal': 'float64'}.get(family, family) }})
+{%- endmacro %}

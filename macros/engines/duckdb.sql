@@ -50,3 +50,16 @@
 {% macro duckdb__is_undated(time) -%}
     ({{ time }} is null or typeof({{ time }}) = 'VARCHAR' and try_cast(cast({{ time }} as varchar) as timestamp) is null)
 {%- endmacro %}
+
+
+{# A dot would read JSON too, and leave its strings in quotes. #}
+{% macro duckdb__struct_member(struct, name) -%}
+    struct_extract({{ struct }}, {{ failloud._literal(name) }})
+{%- endmacro %}
+
+
+{# A JSON pointer can spell any key. #}
+{% macro duckdb__json_member(json, path, stored) -%}
+    {%- set pointer = '/' ~ path | map('replace', '~', '~0') | map('replace', '/', '~1') | join('/') -%}
+    json_extract_string(cast({{ json }} as json), {{ failloud._literal(pointer) }})
+{%- endmacro %}

@@ -28,3 +28,19 @@
 {% macro postgres__expect_long_query() %}
     {% do run_query("select set_config(name, 'off', true) from pg_settings where name = 'jit'") %}
 {% endmacro %}
+
+
+{% macro postgres__struct_member(struct, name) -%}
+    ({{ struct }}).{{ failloud._quote(name) }}
+{%- endmacro %}
+
+
+{% macro postgres__json_member(json, path, stored) -%}
+    (cast({{ json }} as jsonb){% for name in path %} {{ '->>' if loop.last else '->' }} {{ failloud._literal(name) }}{% endfor %})
+{%- endmacro %}
+
+
+{% macro postgres__try_cast(text, family) -%}
+    {%- set types = {'integer': 'decimal(38, 0)', 'decimal': 'numeric', 'date': 'date', 'timestamp': 'timestamptz'} -%}
+    cast({{ text }} as {{ types[family] }})
+{%- endmacro %}

@@ -55,3 +55,16 @@
 
 {% macro redshift__expect_long_query() %}
 {% endmacro %}
+
+
+{# One call takes at most five keys. #}
+{% macro redshift__json_member(json, path, stored) -%}
+    {{ 'json_extract_path_text(' * path | batch(5) | list | length }}{{ 'json_serialize(' ~ json ~ ')' if stored == 'super' else json }}
+    {%- for names in path | batch(5) %}{% for name in names %}, {{ failloud._literal(name) }}{% endfor %}){% endfor %}
+{%- endmacro %}
+
+
+{# A bare `numeric` has no decimal places here. #}
+{% macro redshift__try_cast(text, family) %}
+    {{ return(failloud._double(text) if family == 'decimal' else failloud.postgres__try_cast(text, family)) }}
+{% endmacro %}

@@ -32,3 +32,10 @@
 {% macro snowflake__timestamp(text) -%}
     cast('{{ text }}' as timestamp_ntz)
 {%- endmacro %}
+
+
+{# By way of text, a variant and JSON in a string come out the same. #}
+{% macro snowflake__json_member(json, path, stored) -%}
+    {%- set variant = json if stored in ['variant', 'object'] else 'parse_json(cast(to_variant(' ~ json ~ ') as varchar))' -%}
+    cast({{ 'get(' * path | length }}{{ variant }}{% for name in path %}, {{ failloud._literal(name) }}){% endfor %} as varchar)
+{%- endmacro %}

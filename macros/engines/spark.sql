@@ -55,3 +55,15 @@
 {% macro spark__is_undated(time) -%}
     ({{ time }} is null or typeof({{ time }}) = 'string' and try_cast(cast({{ time }} as string) as timestamp) is null)
 {%- endmacro %}
+
+
+{# get_json_object cannot spell every key, and takes malformed JSON for NULL. #}
+{% macro spark__json_member(json, path, stored) -%}
+    {{ 'try_element_at(from_json(' * path | length }}nullif(cast({{ json }} as string), 'null')
+    {%- for name in path %}, 'map<string,string>'{{ ", map('mode', 'FAILFAST')" if loop.first }}), {{ failloud._literal(name) }}){% endfor %}
+{%- endmacro %}
+
+
+{% macro spark__try_cast(text, family) -%}
+    try_cast({{ text }} as {{ {'integer': 'decimal(38, 0)', 'decimal': 'double'}.get(family, family) }})
+{%- endmacro %}

@@ -42,3 +42,11 @@
 {% macro trino__now() -%}
     cast(at_timezone(current_timestamp(6), 'UTC') as timestamp(6))
 {%- endmacro %}
+
+
+{# json_extract_scalar gives NULL for an object or an array, and for text that json_parse would refuse. #}
+{% macro trino__json_member(json, path, stored) -%}
+    {%- set keys = path | map('replace', '\\', '\\\\') | map('replace', '"', '\\"') | join('"]["') %}
+    {%- set arguments = ('json_parse(' ~ json ~ ')' if stored and stored != 'json' else json) ~ ', ' ~ failloud._literal('$["' ~ keys ~ '"]') -%}
+    coalesce(json_extract_scalar({{ arguments }}), nullif(json_format(json_extract({{ arguments }})), 'null'))
+{%- endmacro %}

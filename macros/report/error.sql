@@ -4,10 +4,14 @@
     {% set relation = failloud._subject(test.unique_id).name %}
     {% set present = failloud._columns_present(result, notes) %}
 
-    {% set missing, keys = [], [] %}
-    {% for rule in notes.rules if present %}
-        {% for column in rule.reads if column | lower not in present | map('lower') %}
-            {% do missing.append(column) %}
+    {% set paths = notes.get('paths', {}) %}
+    {% set missing, keys = failloud._members_lacking(result, paths), [] %}
+    {% for name in notes.rules | map(attribute='reads') | sum(start=[]) + paths | list if present %}
+        {% set column = paths.get(name, [name])[0] %}
+        {% do missing.append(column) if column | lower not in present | map('lower') %}
+    {% endfor %}
+    {% for rule in notes.rules %}
+        {% for name in rule.reads if name in missing or paths.get(name, [name])[0] in missing %}
             {% do keys.append(rule.key) %}
         {% endfor %}
     {% endfor %}
@@ -23,11 +27,32 @@
     {{ return(failloud._diagnostic(
         'error[missing-column]: ' ~ relation ~ ' has no column '
             ~ failloud._printable(missing | unique | join(', '), 400),
-        ['it has ' ~ failloud._printable(present | join(', '), 400)],
+        ['it has ' ~ failloud._printable(present | join(', '), 400)] if present else [],
         failloud._origin(test, notes, keys) + [
             ('help', failloud._help(notes, fix))
         ]
     )) }}
+{% endmacro %}
+
+
+{# The members whose path leads through the name that, by the error, a struct lacks. #}
+{% macro _members_lacking(result, paths) %}
+    {% set complaints = {
+        'duckdb': 'Could not find key "%s" in struct',
+        'postgres': 'column "%s" (not found in data type|in record data type)',
+        'bigquery': 'Field name %s does not exist in STRUCT',
+        'spark, databricks': 'No such struct field `%s`',
+        'trino': "Column 'checked[.].+[.]%s([.].+)?' cannot be resolved",
+    } %}
+    {% set lacking = [] %}
+    {% for name, path in paths.items() %}
+        {% for step in path[1:] if modules.re.search(
+            '(?i)' ~ complaints.values() | join('|') | replace('%s', modules.re.escape(step)), result.message or ''
+        ) %}
+            {% do lacking.append(name) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(lacking) }}
 {% endmacro %}
 
 

@@ -64,7 +64,7 @@
         ~ (' breaks' if total == 1 else ' break') ~ ' this rule'
         ~ (', more than the ' ~ rule.tolerate ~ ' tolerated' if rule.tolerate else '') %}
     {% if rows[0].value is none %}
-        {{ return([summary if rule.kind == 'required' else summary ~ ' (values hidden)']) }}
+        {{ return([summary if rule.kind == 'required' or not rule.columns else summary ~ ' (values hidden)']) }}
     {% endif %}
 
     {% set lines = [summary ~ ':'] %}

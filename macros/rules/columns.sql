@@ -20,8 +20,14 @@
         }) }}
     {% endif %}
     {% set present = {} %}
-    {% for column in failloud._columns_of(rule.relation, checked) %}
+    {% for column in failloud._columns_of(rule.relation, failloud._aliased(rule.relation, 'checked')) %}
         {% do present.update({column.name | lower: column}) %}
+    {% endfor %}
+    {% for name, member in rule.members.items() if name in rule.types %}
+        {# DuckDB gives a struct's members in place of the struct. A typed member of JSON is judged by its rows. #}
+        {% set found = [] if member.text else failloud._columns_of('', '(select ' ~ member.alias ~ ' from ' ~ checked ~ ') as selected') %}
+        {% set type = member.type if member.text else found[0].data_type if found[0].name | lower == member.alias else 'STRUCT' %}
+        {% do present.update({name | lower: {'name': name, 'data_type': type}}) %}
     {% endfor %}
 
     {% set lines = [] %}

@@ -1,7 +1,6 @@
 {# No two rows share a key: one column or several. Every row of a repeated key fails. #}
 {% macro unique_key(column_name=none, column_names=none) %}
-    {% set key = column_names or column_name %}
-    {{ return(failloud._rule('unique_key', key if key is sequence and key is not string else [key], kwargs)) }}
+    {{ return(failloud._rule('unique_key', failloud._listed(column_names or column_name), kwargs)) }}
 {% endmacro %}
 
 

@@ -8,28 +8,29 @@ from sqlglot.tokens import TokenType
 
 EVERYWHERE = """
     abs avg cast coalesce count dense_rank floor greatest least length ln lower max min mod nullif
-    round row_number substring sum trim upper
+    replace round row_number substring sum trim upper
     """
 FUNCTIONS = {
     "bigquery": """
         approx_quantiles date_diff datetime error format regexp_contains safe_offset
-        timestamp_add timestamp_trunc
+        timestamp_add timestamp_trunc json_value parse_json safe_cast to_json to_json_string
         """,
     "databricks": """
         convert_timezone date_trunc datediff decimal percentile_cont raise_error regexp_like
-        timestampadd typeof
+        timestampadd typeof from_json map try_cast try_element_at
         """,
     "redshift": """
         chr convert_timezone date_trunc dateadd decimal percentile_cont regexp_instr timezone
-        varchar
+        varchar json_extract_path_text json_serialize
         """,
     "snowflake": """
         convert_timezone date_part date_trunc dateadd decimal percentile_cont regexp_like
-        to_timestamp_ntz
+        to_timestamp_ntz get parse_json to_variant try_cast
         """,
     "trino": """
         approx_percentile at_timezone current_timestamp date_add date_diff date_trunc decimal fail
-        regexp_like timestamp typeof with_timezone
+        regexp_like timestamp typeof with_timezone json_extract json_extract_scalar json_format
+        json_parse try_cast
         """,
 }
 """The functions, and types with a size, that each engine has. Add one only from its docs."""

@@ -68,6 +68,8 @@ RULES = [
     f"default_share('v', true, {DAILY})",
     f"drift('v', metric={METRICS}, where='id > 0', {DAILY})",
     "freshness('at', 1.5)",
+    "holds(['at', 'v'], 'v > id -- a comment')",
+    "holds(none, 'id in (select id from {relation_1})', reads=[source('main', 'orders')])",
     "max('at', '2024-01-31T12:00:00.5+02:00', exclusive=true)",
     "max_length('v', 3)",
     "min('v', -1e-3, tolerate=2)",
@@ -76,6 +78,8 @@ RULES = [
     "one_of('v', ['a', 1], through=['trim', 'lower', 'upper'])",
     "one_of('v', [true])",
     "pattern('v', 'a+')",
+    "reconciles('sum(v)', source('main', 'orders'), 'sum(id)', '0.1%', 'id > 0 -- a comment')",
+    "references(['v', 'id'], source('main', 'orders'), ['id', 'v'])",
     "references('v', source('main', 'orders'), 'id')",
     "required('unitPrice', where='id > 0 -- a comment', tolerate='1%')",
     "row_count(between=[1, 10])",
@@ -85,6 +89,12 @@ RULES = [
     f"unit('v', 'seconds', {DAILY})",
     "whole_number('v')",
 ]
+FAMILIES = ["string", "integer", "decimal", "boolean", "date", "timestamp", "time", "nested"]
+MEMBERS = {
+    f"{column}.{family}": {"path": [column, "O'Brien", 'a "b"'], "type": family, "json": is_json}
+    for column, is_json in {"doc": True, "note": True, "unlisted": True, "home": False}.items()
+    for family in FAMILIES
+}
 PATTERN = r"(?:a|b)+?\(?:[(?:*?]\*?"
 
 
@@ -111,6 +121,7 @@ def files(dialect):
         "literals": printed(check([f"one_of('v', {json.dumps(AWKWARD)})"])),
         "names": printed(check(f"required({json.dumps(name)})" for name in NAMES)),
         "pattern": printed(check([f"pattern('v', {json.dumps(PATTERN)})"])),
+        "members": printed(check(["required('doc.date')"], f"members={json.dumps(MEMBERS)}")),
         "families": f"select {', '.join(families)}",
         "report": f"{{% set sql = {check(RULES)} %}}"
         "{% do failloud._top_values(sql) if execute %} select 1",
@@ -131,7 +142,9 @@ def files(dialect):
 
 @pytest.fixture(scope="module")
 def project(offline, dialect):
-    return offline({"orders": {"id": "integer", "unitPrice": "integer"}}, files(dialect))
+    json_type = {"databricks": "variant", "redshift": "super", "snowflake": "variant"}
+    columns = {"id": "integer", "unitPrice": "integer", "note": "string", "home": "struct"}
+    return offline({"orders": columns | {"doc": json_type.get(dialect, "json")}}, files(dialect))
 
 
 @pytest.fixture(scope="module")
