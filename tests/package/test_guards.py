@@ -4,8 +4,11 @@ Every case is a table of its own, so that one dbt call runs them all.
 """
 
 import pytest
+import sqlglot
+from sqlglot.optimizer.scope import Scope, build_scope
 
-from tests.guard_table import CASES, SHAPES, TODAY
+from tests.benchmarks.guards import CONTRACT, events
+from tests.guard_table import CASES, SHAPES, TODAY, Days
 
 NOT_ON_SPARK = pytest.mark.engines("duckdb", "postgres")
 
@@ -116,3 +119,37 @@ def test_a_column_is_named_with_the_engines_own_type(tested, name, says):
 def test_a_day_of_nulls_has_one_cause(tested):
     _, run = tested
     assert explanation(run, table_of("all_null")).count("2026-03-30") == 1
+
+
+def test_todays_bad_load_stops_the_models_downstream(project):
+    sources = "sources: [{name: main, tables: [{name: t}]}]"
+    model = "select * from {{ source('main', 't') }}"
+    morning = Days("amount: {drift: true}", "pass", rows=400)
+    project.write({"contracts/t.yml": morning.contract, "models/s.yml": sources})
+    project.write({"models/revenue.sql": model})
+    project.sql(f"create table t as {morning.sql}")
+    project.failloud("generate")
+    build = ("build", "--vars", f"{{failloud_as_of: '{TODAY} 12:00:00'}}")
+    assert project.dbt(*build).status == 0
+
+    project.sql(f"update t set amount = amount * 100 where moment >= '{TODAY}'")
+    assert project.dbt(*build).status == 1
+    assert project.results()["revenue"]["status"] == "skipped"
+
+
+def test_many_guards_read_their_relation_at_most_four_times(project):
+    sources = "sources: [{name: main, tables: [{name: events}]}]"
+    project.write({"contracts/events.yml": CONTRACT, "models/s.yml": sources})
+    project.sql(f"create table events as {events(9_000)}")
+    project.failloud("generate")
+    project.dbt("test", "--vars", f"{{failloud_as_of: {TODAY}}}")
+    [result] = project.tests()
+    query = sqlglot.parse_one(result["compiled_code"], "duckdb")
+
+    def reads(scope):
+        """As an engine that inlines each CTE wherever it is named."""
+        inner = [source for _, source in scope.selected_sources.values()]
+        inner += [*scope.set_operation_scopes, *scope.subquery_scopes]
+        return sum(reads(s) if isinstance(s, Scope) else s.name == "events" for s in inner)
+
+    assert 1 <= reads(build_scope(query)) <= 4
