@@ -43,7 +43,7 @@ def avro(*fields):
 
 
 def rules(contract):
-    return [(rule.kind, *rule.fields, dict(rule.arguments)) for rule in contract.rules]
+    return [(rule.kind, *rule.fields, dict(rule.terms)) for rule in contract.rules]
 
 
 def reasons(contract):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from failloud.contract.consistency import reconciled
+from failloud.contract.keys import read_key
 from failloud.contract.prose import read_contract_prose, read_prose
 from failloud.core.errors import InputError, Place
 from failloud.document import Node
@@ -31,7 +32,7 @@ def rules(text, type=None):
 
 
 def said(text):
-    return {rule.kind: rule.arguments for rule in rules(text)}
+    return {rule.kind: rule.terms for rule in rules(text)}
 
 
 @pytest.mark.parametrize(("text", "values"), LISTS)
@@ -97,7 +98,7 @@ def test_statements(text, expected):
     ],
 )
 def test_transitions(text, expected):
-    assert [rule.arguments for rule in rules(text)] == ([expected] if expected else [])
+    assert [rule.terms for rule in rules(text)] == ([expected] if expected else [])
 
 
 def test_policy():
@@ -107,8 +108,8 @@ def test_policy():
     )
     remark, new, breaking, waiver = read_contract_prose(Node(text, "parcels.yml", 1, "description"))
     assert remark.is_remark
-    assert new.arguments == {"covers": "new_values", "bump": "minor", "notice_days": 30}
-    assert breaking.arguments == {"covers": "breaking", "bump": "major", "notice_days": 14}
+    assert new.terms == {"covers": "new_values", "bump": "minor", "notice_days": 30}
+    assert breaking.terms == {"covers": "breaking", "bump": "major", "notice_days": 14}
     assert new.fields == ()
     assert isinstance(waiver, Unenforced)
 
@@ -135,9 +136,11 @@ def test_canonical_names():
     assert canonical_unit("parcels") is canonical_timezone("CST") is None
 
 
-def reconcile(text, kind=None, **arguments):
-    keys = [Rule(kind, ("v",), arguments, KEY)] if kind else []
-    return reconciled([*rules(text), *keys], {"v": Field("v", KEY, "integer")})
+def reconcile(text, kind=None, value=None):
+    field = Field("v", KEY, "integer")
+    home = "constraints" if kind == "min" else "field"
+    keys = read_key(home, kind, Node(str(value), "parcels.yml", 1, KEY.key), field) if kind else []
+    return reconciled([*rules(text), *keys], {"v": field})
 
 
 @pytest.mark.parametrize(
@@ -151,7 +154,7 @@ def reconcile(text, kind=None, **arguments):
 def test_prose_against_a_key(kind, value, same, different):
     [kept], set_aside = reconcile(same, kind, value=value)
     assert (kept.clause, set_aside) == (KEY, ())
-    with pytest.raises(InputError, match=f"{different}.* contradicts `fields.v`.*{value}"):
+    with pytest.raises(InputError, match=f"{different}.* contradicts `fields.v`.* says .+"):
         reconcile(different, kind, value=value)
 
 
@@ -162,8 +165,8 @@ def test_sentences_that_disagree_give_no_rule(text):
 
 
 def test_prose_completes_transitions():
-    [kept], _ = reconcile("c is terminal.", "transitions", forward_only=True)
-    assert kept.arguments == {"forward_only": True, "terminal": ("c",)}
+    [kept], _ = reconcile("c is terminal.", "transitions", "forward_only")
+    assert kept.terms == {"forward_only": True, "terminal": ("c",)}
 
 
 def test_policies_are_not_duplicates():

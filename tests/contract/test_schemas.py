@@ -7,8 +7,9 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from failloud.contract import delivery, native, overrides, statements
+from failloud.contract import native, overrides
 from failloud.project import settings
+from tests.contract import schema
 from tests.support import CHECKOUT
 
 CONTRACT, SETTINGS = (
@@ -18,22 +19,21 @@ CONTRACT, SETTINGS = (
 ENFORCEMENT = {"severity", "where", "tolerate"}
 
 
+def test_the_contracts_schema_is_fresh():
+    assert schema.PATH.read_text() == schema.as_file(), "run python -m tests.contract.schema"
+
+
 @pytest.mark.parametrize(
-    ("schema", "keys"),
+    ("part", "keys"),
     [
         (CONTRACT, native.CONTRACT_KEYS),
         (CONTRACT["$defs"]["field"], native.FIELD_KEYS),
-        (CONTRACT["$defs"]["constraints"], native.CONSTRAINTS),
-        (CONTRACT["$defs"]["owner"]["anyOf"][1], native.OWNER_KEYS),
-        (CONTRACT["$defs"]["drift_settings"], statements.DRIFT),
-        (CONTRACT["properties"]["change_policy"]["anyOf"][1], statements.POLICY_KEYS),
-        (CONTRACT["properties"]["file"], delivery.FILE_SETTINGS),
         (SETTINGS, settings.Settings.__dataclass_fields__),
         (SETTINGS["$defs"]["binding"], overrides.BIND_KEYS),
     ],
 )
-def test_the_keys_agree(schema, keys):
-    assert set(schema["properties"]) - ENFORCEMENT == set(keys) - ENFORCEMENT
+def test_the_keys_agree(part, keys):
+    assert set(part["properties"]) - ENFORCEMENT == set(keys) - ENFORCEMENT
 
 
 def test_the_manuals_contract_is_valid_and_a_typo_is_not():

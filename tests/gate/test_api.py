@@ -80,7 +80,16 @@ def test_an_unknown_key_fails_only_a_strict_contract(inbox):
 
 def test_a_where_in_another_dialect_warns(inbox):
     with pytest.warns(UserWarning, match="only the warehouse"):
-        assert broken(inbox, {"amount": -1}, "where: id ilike 'a%'") is None
+        assert broken(inbox, {"amount": -1}, "where: zeroifnull(fee) = 0") is None
+
+
+@pytest.mark.parametrize(
+    "where",
+    ["fee / 2 > 1", "cast(captured_at as date) = '2026-01-01'", "lower('MÜNCHEN') = 'münchen'"],
+)
+def test_a_where_means_what_it_does_in_dbt(inbox, where):
+    assert broken(inbox, {"amount": -1, "fee": 3}, f"where: {where}").violations[0].rule == "min"
+    assert broken(inbox, {"amount": -1, "fee": 3}, f"where: not ({where})") is None
 
 
 def test_a_producer_loads_neither_duckdb_nor_sqlglot(inbox):

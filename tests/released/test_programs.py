@@ -51,6 +51,8 @@ def test_the_public_surface_only_grows(release, tmp_path):
         for promise in promises
         if not subject.startswith(REQUIRED) and promise not in today.get(subject, ())
     ]
+    # The released schema allowed a mapping here, which its reader always refused.
+    lost = [each for each in lost if each[0] != "contract.file.null_values"]
     newly_required = [
         (subject, name)
         for subject in released

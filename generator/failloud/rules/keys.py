@@ -53,13 +53,18 @@ def valued(
     return Key(home, name, {"anyOf": [schema, enforced({key: schema}, key)]}, read_either)
 
 
-def mapping(properties: Mapping[str, Schema], *required: str) -> Schema:
+def mapping(properties: Mapping[str, Schema], *required: str) -> dict[str, Any]:
     own_keys = {"patternProperties": {"^(meta$|x-)": True}, "additionalProperties": False}
     schema = {"type": "object", "properties": properties, **own_keys}
     return schema | ({"required": required} if required else {})
 
 
-def enforced(properties: Mapping[str, Schema], *required: str) -> Schema:
+def described(description: str, schema: Schema) -> dict[str, Any]:
+    """For an editor's tooltip."""
+    return {"description": description, **schema}
+
+
+def enforced(properties: Mapping[str, Schema], *required: str) -> dict[str, Any]:
     shared = {key: {"$ref": f"#/$defs/{key}"} for key in ENFORCEMENT_KEYS}
     return mapping({**properties, **shared}, *required)
 
@@ -74,6 +79,10 @@ class Syntax:
 
 def choice(words: Collection[str]) -> Syntax:
     return Syntax(lambda node: node.choice(words), {"enum": list(words)})
+
+
+def about(description: str, syntax: Syntax) -> Syntax:
+    return Syntax(syntax.read, described(description, syntax.schema))
 
 
 def listed(item: Syntax) -> Syntax:

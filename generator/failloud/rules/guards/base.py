@@ -3,11 +3,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from failloud.rules.base import (
-    Call,
-    Rule,
-    RuleSet,
-)
+from failloud.rules.base import Call, Rule, RuleSet
 from failloud.rules.duckdb_sql import TypedColumn
 from failloud.rules.row.one_of import OneOf
 from failloud.rules.statements.calendar import Calendar, calendar_of

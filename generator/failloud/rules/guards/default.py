@@ -2,11 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self, final
 
-from failloud.rules.base import (
-    NEEDS_TIME,
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import NEEDS_TIME, Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.duckdb_sql import TypedColumn, literal
 from failloud.rules.field import Value

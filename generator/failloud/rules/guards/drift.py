@@ -6,13 +6,7 @@ from datetime import date
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    NEEDS_TIME,
-    Calls,
-    Rule,
-    RuleSet,
-    Unenforced,
-)
+from failloud.rules.base import NEEDS_TIME, Calls, Rule, RuleSet, Unenforced
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
 from failloud.rules.guards.base import Guard, Watch
@@ -22,6 +16,7 @@ from failloud.rules.keys import (
     Key,
     Syntax,
     choice,
+    described,
     enforced,
     listed,
     read_settings,
@@ -68,6 +63,7 @@ class Drift(Guard):
     def contract_keys(cls) -> Iterable[Key]:
         one = enforced(schemas_of(cls))
         schema = {"anyOf": [FLAG.schema, one, {"type": "array", "items": one}]}
+        schema = described("Compares each day with the days before it.", schema)
         return [
             Key("contract", "drift", schema, cls._read),
             Key("field", "drift", schema, cls._read),

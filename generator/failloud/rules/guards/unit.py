@@ -4,11 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    NEEDS_TIME,
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import NEEDS_TIME, Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
 from failloud.rules.guards.base import Guard, Watch

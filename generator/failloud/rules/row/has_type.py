@@ -4,11 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self, final
 
-from failloud.rules.base import (
-    Calls,
-    FileCheck,
-    RuleSet,
-)
+from failloud.rules.base import Calls, FileCheck, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import Enforcement
 from failloud.rules.duckdb_sql import TypedColumn

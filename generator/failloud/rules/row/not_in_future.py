@@ -7,10 +7,7 @@ from failloud.core.clock import moment
 from failloud.rules.base import RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.duckdb_sql import TypedColumn, literal
-from failloud.rules.keys import (
-    Key,
-    flag,
-)
+from failloud.rules.keys import Key, flag
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.types import Family
 

@@ -8,7 +8,7 @@ from failloud.document import Node
 from failloud.rules.change import Change, Versions
 from failloud.rules.duckdb_sql import TypedColumn, literal
 from failloud.rules.field import Field
-from failloud.rules.keys import TEXT, Key, valued
+from failloud.rules.keys import TEXT, Key, described, valued
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.row.portability import unportable
 
@@ -23,7 +23,8 @@ class Pattern(RowRule):
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
-        return [valued("constraints", "pattern", TEXT.schema, cls.read)]
+        schema = described("Must match the whole value.", TEXT.schema)
+        return [valued("constraints", "pattern", schema, cls.read)]
 
     @classmethod
     def read(cls, node: Node, field: Field) -> Self:

@@ -5,10 +5,7 @@ from typing import Self, final
 
 from failloud.rules.change import Change, Versions
 from failloud.rules.duckdb_sql import TypedColumn
-from failloud.rules.keys import (
-    Key,
-    flag,
-)
+from failloud.rules.keys import Key, flag
 from failloud.rules.row.base import RowRule, ValueTest
 
 

@@ -8,13 +8,7 @@ from zoneinfo import ZoneInfo
 
 from failloud.core.words import count
 from failloud.document import Node
-from failloud.rules.base import (
-    NEEDS_TIME,
-    Calls,
-    Rule,
-    RuleSet,
-    Statement,
-)
+from failloud.rules.base import NEEDS_TIME, Calls, Rule, RuleSet, Statement
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import Clause, Enforcement
 from failloud.rules.field import Field
@@ -24,6 +18,7 @@ from failloud.rules.keys import (
     Home,
     Key,
     Syntax,
+    about,
     iso_date,
     mapping,
     setting,
@@ -66,8 +61,9 @@ def _accepted_days(node: Node) -> tuple[date, ...]:
 
 
 _DAY = {"date": DATE.schema, "until": DATE.schema, "reason": TEXT.schema}
-ACCEPTED = Syntax(_accepted_days, {"type": "array", "items": mapping(_DAY, "date", "reason")})
-ZONE = Syntax(_zone, {"description": "Such as Europe/Paris.", "type": "string"})
+_DAYS = {"type": "array", "items": mapping(_DAY, "date", "reason")}
+ACCEPTED = about("Unusual days that are right.", Syntax(_accepted_days, _DAYS))
+ZONE = Syntax(_zone, {"description": "Where a day begins, such as Europe/Paris.", "type": "string"})
 
 
 @final
@@ -77,8 +73,8 @@ class Calendar(Statement):
 
     kind = "calendar"
 
-    lag: int | None = setting(days())
-    lookback_days: int | None = setting(days(least=1))
+    lag: int | None = setting(about("Days to wait for late loads.", days()))
+    lookback_days: int | None = setting(about("Test only the last days' rows.", days(least=1)))
     timezone: str | None = setting(ZONE)
     accepted: tuple[date, ...] | None = setting(ACCEPTED)
 

@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    RuleSet,
-    Statement,
-)
+from failloud.rules.base import RuleSet, Statement
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import Clause
 from failloud.rules.field import Field
@@ -17,6 +14,7 @@ from failloud.rules.keys import (
     Key,
     Syntax,
     choice,
+    described,
     listed,
     mapping,
     read_settings,
@@ -75,7 +73,8 @@ class FileSettings(Statement):
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
-        return [Key("contract", "file", mapping(schemas_of(cls)), cls._read)]
+        schema = described("How a delivered file is written.", mapping(schemas_of(cls)))
+        return [Key("contract", "file", schema, cls._read)]
 
     @classmethod
     def _read(cls, node: Node, relation: Field) -> Iterable[Self]:

@@ -3,10 +3,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    RuleSet,
-    Statement,
-)
+from failloud.rules.base import RuleSet, Statement
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
 from failloud.rules.keys import COUNT, TEXT, Key, Syntax, choice, mapping

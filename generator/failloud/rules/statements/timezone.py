@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    Statement,
-)
+from failloud.rules.base import Statement
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
 from failloud.rules.keys import TEXT, Key

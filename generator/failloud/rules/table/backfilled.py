@@ -2,10 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self, final
 
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.keys import Key, flag
 from failloud.rules.table.base import TableRule

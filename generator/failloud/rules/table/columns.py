@@ -2,17 +2,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self, final
 
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import Clause, Enforcement
-from failloud.rules.keys import (
-    Key,
-    choice,
-    valued,
-)
+from failloud.rules.keys import Key, choice, valued
 from failloud.rules.table.base import TableRule
 
 _EXTRA_COLUMNS = {"partial": None, "complete": "warn", "strict": "error"}

@@ -5,11 +5,7 @@ from decimal import Decimal
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    NEEDS_TIME,
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import NEEDS_TIME, Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field, FieldPath
 from failloud.rules.keys import Key, valued

@@ -2,10 +2,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.table.base import TableRule
 

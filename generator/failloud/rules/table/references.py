@@ -3,10 +3,7 @@ from dataclasses import dataclass, replace
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
 from failloud.rules.keys import TEXT, Key, valued

@@ -2,9 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import final
 
-from failloud.rules.keys import (
-    Key,
-)
+from failloud.rules.keys import Key
 from failloud.rules.table.measured import Measured
 
 

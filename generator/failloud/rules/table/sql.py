@@ -3,12 +3,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self, final
 
-from failloud.rules.base import (
-    Unenforced,
-)
-from failloud.rules.keys import (
-    Key,
-)
+from failloud.rules.base import Unenforced
+from failloud.rules.keys import Key
 from failloud.rules.table.measured import Measured
 
 

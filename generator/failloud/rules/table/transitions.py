@@ -6,10 +6,7 @@ from typing import Any, Self, final
 from failloud.core.errors import Mistake
 from failloud.core.words import did_you_mean, series
 from failloud.document import Node
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Direction, Versions
 from failloud.rules.field import Field
 from failloud.rules.keys import (

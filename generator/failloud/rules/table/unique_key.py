@@ -4,11 +4,7 @@ from datetime import datetime
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    Calls,
-    FileCheck,
-    RuleSet,
-)
+from failloud.rules.base import Calls, FileCheck, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import ENFORCEMENT_KEYS
 from failloud.rules.duckdb_sql import TypedColumn

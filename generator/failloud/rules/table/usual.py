@@ -5,13 +5,10 @@ from decimal import Decimal
 from typing import Self, final
 
 from failloud.document import Node
-from failloud.rules.base import (
-    Calls,
-    RuleSet,
-)
+from failloud.rules.base import Calls, RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.field import Field
-from failloud.rules.keys import Key, Syntax, enforced, read_settings, schemas_of, setting
+from failloud.rules.keys import Key, Syntax, described, enforced, read_settings, schemas_of, setting
 from failloud.rules.table.base import TableRule
 
 
@@ -55,7 +52,8 @@ class Usual(TableRule):
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
-        return [Key("field", "usual", enforced(schemas_of(cls)), cls._read)]
+        schema = described("Ranges for measures of the whole column.", enforced(schemas_of(cls)))
+        return [Key("field", "usual", schema, cls._read)]
 
     @classmethod
     def _read(cls, node: Node, field: Field) -> Iterable[Self]:
