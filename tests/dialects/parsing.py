@@ -7,8 +7,8 @@ from sqlglot import exp
 from sqlglot.tokens import TokenType
 
 EVERYWHERE = """
-    abs avg cast coalesce count dense_rank floor greatest least length ln lower max min mod nullif
-    replace round row_number substring sum trim upper
+    abs avg cast coalesce count dense_rank exp floor greatest lag lead least length ln lower max min
+    mod nullif power rank replace round row_number sign sqrt substring sum trim upper
     """
 FUNCTIONS = {
     "bigquery": """
@@ -38,8 +38,8 @@ FUNCTIONS = {
 UNKNOWN_TO_SQLGLOT = {
     "bigquery": {"error"},
     "databricks": {"raise_error"},
-    "redshift": {"timezone"},
-    "trino": {"fail"},
+    "redshift": {"json_serialize", "timezone"},
+    "trino": {"at_timezone", "fail", "with_timezone"},
 }
 KEYWORDS = (
     "and as by else exists from group in join not or over select then using when where having"

@@ -87,6 +87,7 @@ RULES = [
     "transitions('v', ['id', 'shop'], 'at', ['a', 'b'], {'c': 'b'}, {'b': ['a']}, ['c'])",
     "unique_key(column_names=['id', 'shop'])",
     f"unit('v', 'seconds', {DAILY})",
+    "usual('v', median=[1, 2], p95=[1, 9], sum=[0, 1e6], zero_share=['0%', '5%'])",
     "whole_number('v')",
 ]
 FAMILIES = ["string", "integer", "decimal", "boolean", "date", "timestamp", "time", "nested"]
