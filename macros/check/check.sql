@@ -59,9 +59,6 @@
         ) %}
         {% do rule.update({'where': failloud._with_relations(rule.where, rule)}) if rule.where %}
         {% do rule.update(failloud['_' ~ rule.kind](rule, checked)) %}
-        {% for name, member in members.items() %}
-            {% do rule.update({'must': rule.must | replace(member.alias, name)}) %}
-        {% endfor %}
         {% do built.append(rule) %}
     {% endfor %}
     {{ return(built) }}

@@ -1,7 +1,7 @@
 {#
     A rule is a plain dict, so that parsing a project builds no SQL. At execute time `check` adds
-    `shows_values`, and `is_recent`, the look-back's predicate or none. It hands that to the macro
-    `_<kind>(rule, checked)`, which returns a dict of:
+    `shows_values`, `members`, and `is_recent`, the look-back's predicate or none. It hands that to
+    the macro `_<kind>(rule, checked)`, which returns a dict of:
 
         must          the rule in words, to follow "<column> must"
         fails         a predicate that is true for a row that breaks the rule, or else

@@ -32,6 +32,15 @@
 {% endmacro %}
 
 
+{# For a message: a column's name, or the name of the member that it is the alias of. #}
+{% macro _shown_name(column, rule) %}
+    {% for name, member in rule.members.items() if member.alias == column %}
+        {{ return(name) }}
+    {% endfor %}
+    {{ return(column) }}
+{% endmacro %}
+
+
 {% macro _respelt_rules(rules, relation, members) %}
     {% set names = [] %}
     {% for rule in rules %}

@@ -23,7 +23,7 @@
             'field': failloud._ask(fields, watch.rule.names),
             'is_of_field': watch.rule.names and 1,
             'is_accepted': accepted and 'age in (%s)' | format(accepted | unique | join(', ')),
-            'slice': scope.by and watch.rule.shows_values and failloud._literal(', ' ~ scope.by ~ ' ') ~ ' || slice',
+            'slice': scope.by and watch.rule.shows_values and failloud._literal(', ' ~ failloud._shown_name(scope.by, scope) ~ ' ') ~ ' || slice',
         }) %}
     {%- endfor %}
     {%- set causes = failloud._causes() %}

@@ -17,7 +17,9 @@
 {% macro _transitions(rule, checked) %}
     {% set state, time = failloud._column(rule.columns[0]), failloud._column(rule.time) %}
     {% set keys = [] %}
+    {% set time_name, entity_names = failloud._shown_name(rule.time, rule), [] %}
     {% for column in rule.entity %}
+        {% do entity_names.append(failloud._shown_name(column, rule)) %}
         {% do keys.append(failloud._column(column)) %}
     {% endfor %}
 
@@ -49,12 +51,12 @@
     ) as steps
     where is_failing = 1
     union all
-    select {{ failloud._literal('no ' ~ rule.time ~ ', so not judged') }}, 1, 1
+    select {{ failloud._literal('no ' ~ time_name ~ ', so not judged') }}, 1, 1
     from {{ checked }}
     where {{ failloud._in_scope(rule, state ~ ' is not null and ' ~ time ~ ' is null') }}
     {%- endset %}
     {{ return({
-        'must': 'make only legal moves, by ' ~ rule.entity | join(', ') ~ ' in ' ~ rule.time ~ ' order',
+        'must': 'make only legal moves, by ' ~ entity_names | join(', ') ~ ' in ' ~ time_name ~ ' order',
         'query': query,
         'may_warn': true,
         'replayed': rule.replay and failloud._replayed(rule, steps),

@@ -13,6 +13,10 @@ TABLES = """
     ) as t (cart, line, started, ended, amount);
     create table lines as select * from (values (1, 1, 1010), (2, 2, 2021)) as t (id, line, cents)
     """
+STAYS = """values
+    (date '2024-01-01', date '2024-01-03'), (date '2024-01-02', date '2024-02-01'),
+    (date '2024-01-05', date '2024-01-05'), (date '2024-01-06', null)
+    """
 ODD = """it's "a.b"/~"""
 DOCS = [
     {"n": 1, "in": {ODD: "DE"}, "ok": True, "at": "2024-01-01T23:00:00-02:00", "x": 1.5, "o": {}},
@@ -46,14 +50,17 @@ def reconciles(value, to_value, options=""):
     return check(f"reconciles('{value}', {LINES}, '{to_value}', {options})")
 
 
+ORDERED = "holds(['starts_on', 'ends_on'], 'ends_on >= starts_on')"
 COUNTRY = "one_of('m.x', ['DE'])"
 # name: (test, failing rows or WARNS, what the printout says)
 CASES = {
-    "swapped": (
+    "out_of_order": (
         check("holds(['started', 'ended'], 'ended >= started -- in order')"),
         1,
         "started, ended must satisfy `ended >= started -- in order`",
     ),
+    "in_place": (check(ORDERED, "ref('stays')"), 0, ""),
+    "swapped": (check(ORDERED, "ref('swapped_stays')"), 2, "1  '2024-01-03, 2024-01-01'"),
     "null_shown": (check("holds(['started', 'line'], 'started is not null')"), 1, "'NULL, 1'"),
     "no_columns": (check("holds(condition='line < 2')"), 2, "break this rule\n"),
     "tolerated": (check("holds('line', 'line < 2', where='cart = 1', tolerate=1)"), 0, ""),
@@ -119,6 +126,11 @@ CASES = {
     "date": (member("min('m.x', '2024-01-02')", ["doc", "day"], "date"), 1, "'01/02/2024'"),
     "timestamp": (member("max('m.x', '2024-01-01T23:00:00')", ["doc", "at"], "timestamp"), 2, ""),
     "nested": (member("unique_key('m.x')", ["doc", "o"], "nested"), 1, "an object or an array"),
+    "as_entity": (
+        member("transitions('id', ['m.x'], 'id', order=[3, 2, 1, 0])", ["home", "zip code"], None),
+        3,
+        "by m.x in id order",
+    ),
     "declared": (member("columns({'m.x': 'date'})", ["home", "zip code"], None), 1, "not date"),
 }
 ERRORS = {
@@ -165,6 +177,9 @@ def files(engine):
         "models/shop.yml": json.dumps(
             {"sources": [{"name": "main", "tables": tables}], "models": [docs]}
         ),
+        "models/stays.sql": f"select * from ({STAYS}) as t (starts_on, ends_on)",
+        "models/swapped_stays.sql": f"select * from ({STAYS}) as t (ends_on, starts_on)",
+        "models/nights.sql": "select * from {{ ref('swapped_stays') }}",
         "models/inline.sql": f"{ephemeral} select 1 as id",
         "models/inline_docs.sql": f"{ephemeral} select {as_json} as doc {bodies}",
         "models/docs.sql": f"select id, body, {STRUCTS[engine]} as home, {as_json} as doc,"
@@ -201,6 +216,10 @@ def test_a_rule_finds_its_rows_and_explains_them(warehouse, ran, name):
     wanted = ("warn", 1) if rows == WARNS else ("fail" if rows else "pass", rows)
     assert (results[name]["status"], results[name]["failures"]) == wanted, results[name]["message"]
     assert words in printout(output, name)
+
+
+def test_a_start_and_an_end_that_swap_places_stop_the_models_downstream(warehouse, ran):
+    assert [ran[0][name]["status"] for name in ("swapped", "nights")] == ["fail", "skipped"]
 
 
 def test_each_works_as_a_generic_test(warehouse, ran):

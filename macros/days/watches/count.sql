@@ -71,7 +71,7 @@
 
 
 {% macro _undated_watch(rule) %}
-    {% set words = 'rows have no ' ~ rule.time ~ ' that can be read as a time, and were not judged' %}
+    {% set words = 'rows have no ' ~ failloud._shown_name(rule.time, rule) ~ ' that can be read as a time, and were not judged' %}
     {% set figures = failloud._figure('seen', 0) ~ ' || ' ~ failloud._literal(' ' ~ words) %}
     {{ return({
         'metric': 'undated',
