@@ -152,6 +152,17 @@ CASES = [
     Case("pattern_of_alternatives", r"v: {constraints: {pattern: O'Brien|a\\b|c\.d}}", TEXT,
          ["O'Brien", "a\\b", "c.d"], {"pattern": ["O'Briens", "xc.d", "cxd"]}),
 
+    # Across columns
+    Case("holds", """
+         checks: [{holds: ended >= started}]
+         fields: {ended: {type: integer}, started: {type: integer}}
+         """, {"ended": "integer", "started": "integer"},
+         [(10, 9), (5, 5), (None, 1), (1, None)], {"holds": [(9, 10), (0, 1)]}, key=2),
+    Case("holds_where", """
+         checks: [{holds: "lower(v) <> '{{ ß }}' -- why", where: region = 'EU'}]
+         fields: {v: {}}
+         """, REGIONAL, [("a", "EU"), ("{{ ß }}", "US")], {"holds": [("{{ ß }}", "EU")]}),
+
     # Column names
     Case("column_is_a_keyword", "order: {unique: true}", {"order": "integer"},
          [1], {"unique_key": [2, 2]}),

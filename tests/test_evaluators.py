@@ -112,6 +112,7 @@ def by_dbt(project, table):
 def test_the_three_evaluators_agree(warehouse, seed):
     table, fields = drawn(seed)
     contract = {"time": "at_", "file": {"null_values": ["\\N"]}, "fields": fields}
+    contract["columns"] = "partial"
     sources = "sources: [{name: main, tables: [{name: drawn}]}]"
     project = warehouse({"contracts/drawn.yml": yaml.safe_dump(contract), "models/s.yml": sources})
     path = project.root / "contracts/drawn.yml"

@@ -1,6 +1,6 @@
 {#
     Members of structs and JSON columns become columns of a subquery around the relation. For each of
-    `given`, by its name: its `path`, `alias` and `sql`, and `text` if it is read from JSON as another type.
+    `given`, by its name: its `path`, `alias`, `sql` and `holder`, and `text` if it is read from JSON as another type.
 #}
 {% macro _members(given, relation) %}
     {% if not given %}
@@ -28,6 +28,7 @@
             'type': member.get('type'),
             'alias': 'member_' ~ loop.index ~ '_' ~ modules.re.sub('[^a-z0-9]+', '_', name | lower)[:40],
             'sql': failloud._parsed(read.sql, member.type) if is_parsed else read.sql,
+            'holder': failloud._read_member(failloud._column(roots[loop.index0]), member.path[:-1], catalog, member.get('json')).sql,
             'text': read.sql if is_parsed else none,
         }}) %}
     {% endfor %}

@@ -1,4 +1,4 @@
-{# The column is never NULL. No other rule fails a NULL. #}
+{# The column is never NULL, nor a member where what holds it is there. No other rule fails a NULL. #}
 {% macro required(column_name) %}
     {{ return(failloud._rule('required', [column_name], kwargs)) }}
 {% endmacro %}
@@ -11,5 +11,7 @@
 
 
 {% macro _required(rule, checked) %}
-    {{ return({'must': 'not be NULL', 'fails': failloud._column(rule.columns[0]) ~ ' is null', 'is_valueless': true}) }}
+    {% set member = rule.members.get(rule.names[0]) %}
+    {% set is_held = ' and ' ~ member.holder ~ ' is not null' if member else '' %}
+    {{ return({'must': 'not be NULL', 'fails': failloud._column(rule.columns[0]) ~ ' is null' ~ is_held, 'is_valueless': true}) }}
 {% endmacro %}

@@ -34,11 +34,12 @@ def schema():
         "description": TEXT.schema,
         "owner": {"anyOf": [TEXT.schema, mapping(dict.fromkeys(OWNER_KEYS, TEXT.schema))]},
         "source": text("source_name.table"),
-        "model": text("A model, seed or snapshot."),
+        "model": text("A model, seed or snapshot. name.v1 is one version of a model."),
         "consumers": {"type": ["array", "object", "string"]},
         "config": mapping({"tags": listed(TEXT).schema, "meta": {"type": "object"}}),
         "semantics": described("Prose by field.", by_name(prose)),
         "fields": fields,
+        "checks": {"type": "array", "items": {"anyOf": list(rules_at("checks").values())}},
         "time": text("The field that dates a row."),
         "entity": described("Whose history a row is part of.", listed(TEXT).schema),
         "announced": DATE.schema,
@@ -50,6 +51,7 @@ def schema():
         "pii": described("Keeps values out of failures.", FLAG.schema),
         "deprecated": {"anyOf": [FLAG.schema, DATE.schema]},
         "constraints": enforced(rules_at("constraints")),
+        "fields": described("The members of a struct, or of a JSON column.", fields),
     }
     tolerances = [{"type": "integer", "minimum": 0}, {"type": "string", "pattern": "^[0-9.]+ ?%$"}]
     return {

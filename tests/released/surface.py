@@ -100,7 +100,7 @@ def _file_keys(checkout):
 
 
 def _schema_keys(schema, definitions, subject):
-    if not isinstance(schema, dict):
+    if not isinstance(schema, dict) or subject.count(".fields.*") > 1:  # members repeat the keys
         return
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]

@@ -7,7 +7,7 @@ from typing import Any
 from failloud.backtest.findings import Line, Replay, replay_findings, replay_summary
 from failloud.core.errors import InputError
 from failloud.core.words import count
-from failloud.generate.calls import as_text, keywords
+from failloud.generate.calls import as_text, keywords, members
 from failloud.project import Binding
 from failloud.report import Report
 from failloud.rules import Call
@@ -53,7 +53,7 @@ def _test(binding: Binding) -> dict[str, Any]:
         "relation": binding.relation,
         "calendar": {"time": binding.contract.time, "timezone": zone, "lag": 0},
         "rules": [_call(call, binding) for call in binding.calls],
-    }
+    } | members(binding.contract, binding.calls)
 
 
 def _call(call: Call, binding: Binding) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The last step of every format's reader."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from failloud.contract.consistency import reconciled
@@ -16,7 +17,17 @@ def assemble(
     timestamps = [field.name for field in fields.values() if field.family == "timestamp"]
     if not facts.get("time") and len(timestamps) == 1:
         facts["time"] = timestamps[0]
-    rules, set_aside = reconciled((clause for clause in read if isinstance(clause, Rule)), fields)
+    known = {**facts.get("members", {}), **fields}
+    # A key or a guard names a member by its dotted path.
+    paths = {name: field.name for name, field in known.items() if len(field.name.parts) > 1}
+    stated = (
+        replace(rule, fields=tuple(paths.get(name, name) for name in rule.fields))
+        if paths
+        else rule
+        for rule in read
+        if isinstance(rule, Rule)
+    )
+    rules, set_aside = reconciled(stated, known)
     return Contract(
         fields=fields,
         rules=rules,

@@ -16,7 +16,7 @@ from failloud.document import Node, parse
 
 _SUFFIXES = (".yml", ".yaml", ".json", ".avsc")
 _MAIN_NATIVE_KEYS = ("dataset", "fields", "semantics")
-_NATIVE_KEYS = (*_MAIN_NATIVE_KEYS, "unique", "owner", "source", "model")
+_NATIVE_KEYS = (*_MAIN_NATIVE_KEYS, "unique", "owner", "source", "model", "checks", "row_count")
 
 
 def find_contracts(folder: Folder, paths: Iterable[str]) -> list[str]:

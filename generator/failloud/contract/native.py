@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from failloud.contract.assembly import assemble
-from failloud.contract.keys import read_key
+from failloud.contract.keys import RELATION_KEYS, read_key
 from failloud.contract.model import Consumer, Contract, Owner
 from failloud.contract.prose import read_contract_prose, read_prose
 from failloud.core.errors import InputError, Mistake
@@ -20,20 +20,21 @@ from failloud.rules.types import FAMILIES
 
 CONSTRAINTS = tuple(keys_at("constraints"))
 FIELD_KEYS = (
-    *("type", "description", "pii", "deprecated", "constraints"),
+    *("type", "description", "pii", "deprecated", "constraints", "fields"),
     *(*keys_at("field"), *ENFORCEMENT_KEYS),
 )
 CONTRACT_KEYS = (
     *("dataset", "version", "description", "owner", "source", "model", "consumers", "config"),
     *("semantics", "fields", "time", "entity", "announced", "effective"),
-    *(*keys_at("contract"), *ENFORCEMENT_KEYS),
+    *(*RELATION_KEYS, *ENFORCEMENT_KEYS),
 )
 # Generated tests list a relation's own rules in this order, and then the rest.
-_ORDER = dict.fromkeys(("unique", "freshness", "columns", *keys_at("contract")))
+_ORDER = dict.fromkeys(("unique", "freshness", "columns", *RELATION_KEYS))
 OWNER_KEYS = ("team", "name", "slack", "channel", "email", "escalation", "repository")
 _HOMES = {
     **dict.fromkeys(CONTRACT_KEYS, "at the top level"),
     **dict.fromkeys(FIELD_KEYS, "directly under a field"),
+    **dict.fromkeys(keys_at("checks"), "in an item of `checks`"),
     **dict.fromkeys(CONSTRAINTS, "under a field's `constraints`"),
 }
 
@@ -53,8 +54,9 @@ def _contract(root: Node) -> Contract:
     config, version = root.get("config"), root.get("version")
     announced, effective = root.get("announced"), root.get("effective")
     return assemble(
-        fields,
+        {name: field for name, field in fields.items() if len(field.name.parts) == 1},
         clauses,
+        members={name: field for name, field in fields.items() if len(field.name.parts) > 1},
         dataset=dataset,
         place=entries.get("dataset", root).place,
         targets=_targets(root, dataset),
@@ -76,9 +78,11 @@ def _fields_and_clauses(
 ) -> tuple[dict[str, Field], list[Rule | Unenforced]]:
     fields: dict[str, Field] = {}
     clauses: list[Rule | Unenforced] = []
-    for name, node in root.get_entries("fields").items():
-        fields[name] = _field(name, node, inherited)
-        clauses += _field_clauses(node, fields[name])
+    for node, field in _fields_under(root, (), inherited):
+        if first := fields.get(field.name):
+            raise node.error(f"`{field.name}` also names the field at {first.clause.place}")
+        fields[field.name] = field
+        clauses += _field_clauses(node, field)
     for name, node in root.get_entries("semantics").items():
         field = fields.get(name) or Field(FieldPath(name), Clause.of(node), enforcement=inherited)
         text = _semantics_text(node)
@@ -97,7 +101,20 @@ def _fields_and_clauses(
     return fields, clauses
 
 
-def _field(name: str, node: Node, inherited: Enforcement) -> Field:
+def _fields_under(
+    parent: Node, path: tuple[str, ...], inherited: Enforcement
+) -> Iterator[tuple[Node, Field]]:
+    """Each field, followed by its members."""
+    for name, node in parent.get_entries("fields").items():
+        field = _field(FieldPath(*path, name), node, inherited)
+        yield node, field
+        if node.get("fields") and field.family not in ("nested", "string", None):
+            raise node.require("fields").error(f"{field.name} is a {field.type}, with no members")
+        yield from _fields_under(node, field.name.parts, field.enforcement)
+
+
+def _field(path: FieldPath, node: Node, inherited: Enforcement) -> Field:
+    name = path.parts[-1]
     under = node.value if isinstance(node.value, dict) else {}
     is_misplaced = isinstance(node.value, list | str) or any(key in CONSTRAINTS for key in under)
     if name in _HOMES and is_misplaced:
@@ -106,7 +123,7 @@ def _field(name: str, node: Node, inherited: Enforcement) -> Field:
     pii, deprecated = node.get("pii"), node.get("deprecated")
     since = iso_date(deprecated) if deprecated and deprecated.text()[:1].isdigit() else None
     return Field(
-        FieldPath(name),
+        path,
         Clause.of(node),
         type=node.get_text("type"),
         pii=bool(pii and pii.boolean()),

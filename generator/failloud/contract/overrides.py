@@ -56,6 +56,7 @@ def overridden(contract: Contract, node: Node) -> Contract:
         contract,
         targets=(target,) if target else contract.targets,
         fields={each.name: each for each in map(bound_field, contract.fields.values())},
+        members={each.name: each for each in map(bound_field, contract.members.values())},
         rules=tuple(each for each in renamed if isinstance(each, Rule)),
         unenforced=(
             *contract.unenforced,
@@ -71,7 +72,7 @@ def overridden(contract: Contract, node: Node) -> Contract:
 def _by_field(contract: Contract, node: Node, key: str) -> dict[str, Node]:
     entries = node.get_entries(key)
     for name, entry in entries.items():
-        if name not in contract.fields:
+        if name not in contract.fields and (key == "columns" or name not in contract.members):
             hint = did_you_mean(name, contract.fields)
             raise entry.error(f"the contract {contract.dataset} has no field `{name}`{hint}")
     return entries

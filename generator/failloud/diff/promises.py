@@ -13,11 +13,10 @@ from failloud.rules.row.one_of import OneOf
 def promise_changes(
     subject: str, place: Place, old: Sequence[Rule], new: Sequence[Rule]
 ) -> Iterator[Change]:
-    before, after = _keyed(old), _keyed(new)
     old_states = set(_states(old))
     states = tuple(state for state in _states(new) if state in old_states)
-    for (topic, n), rule in (before | after).items():
-        was, now = before.get((topic, n)), after.get((topic, n))
+    for rule, was, now in _pairs(old, new):
+        topic = rule.topic
         said = [each.summary if each else "none" for each in (was, now)]
         move = f"the {topic} of {subject} changes from {said[0]} to {said[1]}"
         versions = Versions(subject, now.clause.place if now else place, was, now, move, states)
@@ -32,11 +31,20 @@ def promise_changes(
             yield versions.of_check(f"`{topic}` on {subject} changes {series(settings)}")
 
 
-def _keyed(rules: Sequence[Rule]) -> dict[tuple[str, int], Rule]:
-    keyed: dict[tuple[str, int], Rule] = {}
-    for rule in rules:
-        keyed[rule.topic, sum(other == rule.topic for other, _ in keyed)] = rule
-    return keyed
+def _pairs(
+    old: Sequence[Rule], new: Sequence[Rule]
+) -> Iterator[tuple[Rule, Rule | None, Rule | None]]:
+    """Each rule, with its old and its new version. Of several on a topic, like pairs with like."""
+    unpaired, partners = list(new), {}
+    for is_exact in (True, False):
+        for n, was in enumerate(old):
+            alike = (r for r in unpaired if r.topic == was.topic)
+            now = next((r for r in alike if not is_exact or r.terms == was.terms), None)
+            if now and n not in partners:
+                partners[n] = now
+                unpaired = [rule for rule in unpaired if rule is not now]
+    yield from ((partners.get(n, was), was, partners.get(n)) for n, was in enumerate(old))
+    yield from ((now, None, now) for now in unpaired)
 
 
 def _states(rules: Sequence[Rule]) -> list[str]:

@@ -31,7 +31,7 @@ def breach(
         message,
         help,
         identity=f"{rule.clause.key} {rule.fields}",
-        notes=(*notes, f"contract: {rule.clause.place}"),
+        notes=(*notes, *filter(None, [rule.description]), f"contract: {rule.clause.place}"),
         details={"field": ", ".join(rule.fields) or None, **details},
     )
 

@@ -1,7 +1,7 @@
 """All that can be learnt from one file alone."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -22,11 +22,12 @@ from failloud.gate.reading.formats import open_table
 from failloud.gate.reading.layout import Layout
 from failloud.gate.reading.source import DataFile, Unreadable
 from failloud.gate.reading.table import FileTable
-from failloud.gate.rows.checks import checks_of, in_scope
+from failloud.gate.rows.checks import checks_of
+from failloud.gate.rows.conditions import unevaluable
 from failloud.gate.rows.failures import failure_findings
+from failloud.gate.rows.measures import measure_findings
 from failloud.gate.rows.scan import scan
 from failloud.report import Finding
-from failloud.rules import Rule
 from failloud.rules.guards.base import Watch
 from failloud.rules.statements.file import FileSettings
 from failloud.rules.table.usual import Usual
@@ -90,7 +91,9 @@ class Inspector:
         watches = watches_of(self.contract) if self.takes_profile else []
         measured = [*self.contract.active(Usual), *(watch.rule for watch in watches)]
         measured = [rule for rule in measured if relation.columns.keys() >= set(rule.fields)]
-        unusable = list(_unusable(database, relation, [*(each.rule for each in checks), *measured]))
+        unusable = list(
+            unevaluable(database, relation, [*(each.rule for each in checks), *measured])
+        )
         skipped = [rule for rule, _ in unusable]
         measured = [rule for rule in measured if rule not in skipped]
         watches = [watch for watch in watches if watch.rule in measured]
@@ -107,37 +110,28 @@ class Inspector:
         findings = [
             *layout.findings(),
             *failure_findings(result.failures, self.contract, table, file),
+            *measure_findings(self.contract, database, relation, file.at(header_line)),
             *usual_findings(ranges, self.contract, observed, file.at(header_line)),
             *(not_checked(rule, reason, "warning") for rule, reason in unusable),
         ]
-        sample = _sample(database, relation) if self.takes_sample else ()
+        sample = _sample(database, relation, self.contract.members) if self.takes_sample else ()
         return Inspection(findings, result.rows, header_line, watches, observed, sample)
 
 
-def _unusable(
-    database: Database, relation: TypedRows, rules: list[Rule]
-) -> Iterator[tuple[Rule, str]]:
-    """A `where` is written for the warehouse, whose functions and columns the file may lack."""
-    for rule in rules:
-        try:
-            if rule.enforcement.where:
-                database.execute(
-                    f"describe select count_if({in_scope(rule)}) from {relation.sql()}"
-                )
-        except (duckdb.ProgrammingError, duckdb.PermissionException) as error:
-            yield rule, f"its `where` cannot be evaluated on the file: {first_line(error)}"
-
-
-def _sample(database: Database, relation: TypedRows) -> list[Sequence[str | None]]:
+def _sample(
+    database: Database, relation: TypedRows, members: Collection[str]
+) -> list[Sequence[str | None]]:
     """The same rows on every run, under the contract's names, with numbers spelt the usual way."""
+    names = [name for name in relation.columns if name not in members]
     values = (
         f"{column.value}::varchar" if column.family in ("integer", "decimal") else column.text
-        for column in relation.columns.values()
+        for name, column in relation.columns.items()
+        if name in names
     )
     rows = database.execute(f"""
         select {", ".join(values) or 1} from {relation.sql(numbered=True)}
         order by hash({ROW}) limit {SAMPLE_ROWS}""")
-    return [list(relation.columns), *rows.fetchall()]
+    return [names, *rows.fetchall()]
 
 
 def _unreadable(fault: Unreadable, file: DataFile) -> Finding:

@@ -25,8 +25,8 @@ from failloud.gate.quarantine import hold, rejection_report, report_of
 from failloud.gate.reading.formats import format_of
 from failloud.gate.reading.source import DataFile
 from failloud.report import Finding, Report, Severity
+from failloud.rules import Rule
 from failloud.rules.statements.file import FileSettings
-from failloud.rules.table.base import TableRule
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Gate:
 
     def unchecked(self) -> Iterator[Finding]:
         """What the contract asks, and no file can answer."""
-        for rule in self.contract.active(TableRule):
+        for rule in self.contract.active(Rule):
             if rule.needs_warehouse:
                 yield not_checked(rule, "it needs the warehouse")
         if not self.state:

@@ -12,6 +12,7 @@ from failloud.generate.calls import (
     as_text,
     check_arguments,
     dbt_config,
+    format_of,
     keywords,
     literal,
 )
@@ -53,7 +54,7 @@ def _naming(binding: Binding, call: Call) -> Naming:
 
 def _test(name: str, call: Call, contract: Contract) -> Iterator[str]:
     rule = call.rule
-    arguments = {**call.arguments, **keywords(rule, contract), **check_arguments(contract)}
+    arguments = {**call.arguments, **keywords(rule, contract)} | check_arguments(contract, [call])
     if "where" in arguments:
         arguments["only_where"] = arguments.pop("where")  # dbt would take `where` for its own
     if len(rule.fields) > 1:
@@ -63,7 +64,7 @@ def _test(name: str, call: Call, contract: Contract) -> Iterator[str]:
     yield "    arguments:"
     if len(rule.fields) == 1:
         yield f"      column_name: {scalar(rule.fields[0])}"  # the one that dbt does not render
-    yield from _block(arguments | {"format": call.format}, " " * 6, _argument)
+    yield from _block(arguments | {"format": format_of(contract, [call])}, " " * 6, _argument)
     # The macro sets this tag too, but dbt drops it if the user has a test of the same bare name.
     config = dbt_config(rule.enforcement.severity, contract)
     config["tags"] = ["failloud", *config.get("tags", ())]

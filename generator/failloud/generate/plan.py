@@ -9,6 +9,7 @@ from failloud.generate.calls import GENERATED
 from failloud.generate.generic import generic_tests
 from failloud.generate.placement import place_tests
 from failloud.generate.singular import singular_tests
+from failloud.generate.syntax import check_syntax
 from failloud.project import Binding, Project
 from failloud.report import Finding
 
@@ -33,6 +34,7 @@ class Plan:
 
 
 def plan_tests(project: Project, bindings: Sequence[Binding]) -> Plan:
+    check_syntax(bindings)
     own_files = _own_files(project)
     edited, whole = _wanted_files(project, bindings, own_files)
     if ignored := set(whole).difference(project.without_ignored(list(whole))):

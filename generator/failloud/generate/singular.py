@@ -7,6 +7,7 @@ from typing import Any
 from failloud.generate.calls import (
     check_arguments,
     dbt_config,
+    format_of,
     header,
     keywords,
     literal,
@@ -50,12 +51,12 @@ def _sql(binding: Binding, calls: list[Call]) -> str:
     config = dbt_config(calls[0].rule.enforcement.severity, contract)
     lines = [
         header("--", [contract.place.path]),
-        f"{{{{ failloud.require_format({max(call.format for call in calls)}) }}}}",
+        f"{{{{ failloud.require_format({format_of(contract, calls)}) }}}}",
         *([f"{{{{ config({_named(config)}) }}}}"] if config else []),
         "",
         f"{{{{ failloud.check({literal(binding.relation)}, [",
         *(f"    {_call(call, binding)}," for call in calls),
-        f"], {_named(check_arguments(contract))}) }}}}",
+        f"], {_named(check_arguments(contract, calls))}) }}}}",
     ]
     return "\n".join(lines) + "\n"
 

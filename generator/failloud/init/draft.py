@@ -149,7 +149,7 @@ def _typed(keys: dict[str, Any], declared: str | None, implied: str | None) -> d
 def _add_prose(parts: _Parts, name: str, column: Node, description: str) -> None:
     rules = prose.rules_in(description, name)
     keys = parts.fields.get(name, {})
-    has_values = rules.of(OneOf) or rules.of(Bound)
+    has_values = bool(rules.of(OneOf)) or bool(rules.of(Bound))
     if has_values and "constraints" not in keys:
         keys = _typed(keys, column.get_text("data_type"), prose.implied_type(rules))
     try:

@@ -17,6 +17,7 @@ from failloud.core.words import series
 from failloud.document import Node
 from failloud.rules.change import Change, Versions
 from failloud.rules.clause import Clause, Enforcement
+from failloud.rules.condition import Condition
 from failloud.rules.duckdb_sql import TypedColumn
 from failloud.rules.field import Field, FieldPath
 from failloud.rules.keys import Key
@@ -41,6 +42,10 @@ class Rule(ABC):
     enforcement: Enforcement = Enforcement()
     term_order: tuple[str, ...] = dataclasses.field(default=(), compare=False)
     """As the contract has them, which a generated test keeps."""
+    description: str = dataclasses.field(default="", compare=False)
+    """What its author says that it is for. A failure prints it."""
+    is_check: bool = False
+    """It comes from `checks` or `row_count`, which `validate` must not pass over in silence."""
 
     @classmethod
     @abstractmethod
@@ -104,6 +109,11 @@ class Rule(ABC):
         """Those whose values a failure may show."""
         return self.fields
 
+    @property
+    def needs_warehouse(self) -> bool:
+        """No delivered file can decide it, and the gate says so."""
+        return False
+
     def needed_family(self, contract: "RuleSet") -> Family | None:
         """What a file's column must be read as, if its field has no type."""
         return None
@@ -150,6 +160,11 @@ class FileCheck(Rule):
         """DuckDB's SQL for a row that breaks it. For a key, for one that must not be repeated."""
 
     def key_of(self, columns: Sequence[TypedColumn]) -> str | None:
+        return None
+
+    @property
+    def row_condition(self) -> Condition | None:
+        """The user's own SQL, if that is what a row must satisfy."""
         return None
 
     def advice(self, value: str) -> str:
@@ -203,7 +218,7 @@ class Unenforced:
     stops_generate: bool = False
     """It asks for a dbt test that cannot be made. `gate` may still check it."""
     rule: Rule | None = None
-    """What it says of a nested field. No test can reach there, but `diff` can."""
+    """What it says of a list's items. No test can reach there, but `diff` can."""
 
 
 Calls = Iterable[Call | Unenforced]
@@ -234,7 +249,25 @@ class RuleSet:
         return self.fields.get(name) or self.members.get(name)
 
     def hides_values(self, rule: Rule) -> bool:
-        return any(field.pii for field in map(self.field, rule.shown_fields) if field)
+        """A member is as personal as what holds it, and a column as what it holds."""
+        shown = [f"{name}." for name in rule.shown_fields]
+        return any(
+            name.startswith(personal) or personal.startswith(name)
+            for name in shown
+            for personal in self._personal
+        )
+
+    @cached_property
+    def _personal(self) -> list[str]:
+        return [f"{name}." for name, field in {**self.fields, **self.members}.items() if field.pii]
+
+    def members_named(self, rules: Iterable[Rule]) -> list[Field]:
+        """The members that these rules read."""
+        if not self.members:
+            return []
+        names = [name for rule in rules for name in (*rule.fields, *rule.shown_fields)]
+        read = dict.fromkeys((*names, self.time, *self.entity))
+        return [self.members[name] for name in read if name and name in self.members]
 
     @cached_property
     def _by_fields(self) -> dict[tuple[str, ...], list[Rule]]:

@@ -34,7 +34,7 @@ from failloud.contract.formats.tables import (
     reference,
     share,
 )
-from failloud.contract.keys import read_key
+from failloud.contract.keys import RELATION_KEYS, read_key
 from failloud.contract.model import Consumer, Contract, Owner
 from failloud.disk.files import bare_stem
 from failloud.document import Node
@@ -227,7 +227,7 @@ def _relationship(
         start = reference(starts[0], [table])
         if not f".{table.names[0]}".endswith(f".{start.to}"):
             raise Unusable("it starts from another relation")
-        field = table.fields[table.column(start.field)]
+        field = table.fields[table.column(str(start.field))]
     for end in ends:
         yield stated(reference(end, tables), node, field)
 
@@ -242,7 +242,7 @@ def _statement(node: Node, name: str, table: Table) -> Clauses:
             Consumer(word(item, "name") or item.text(), word(item, "owner", "team"))
             for item in node.items()
         )
-    elif name not in keys_at("contract") or name in keywords.KEYWORDS:
+    elif name not in RELATION_KEYS or name in keywords.KEYWORDS:
         yield remark(node, _UNKNOWN_PROPERTY)
     elif not table.names:
         raise Unusable("the file describes no relation")

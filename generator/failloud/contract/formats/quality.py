@@ -21,6 +21,7 @@ from failloud.contract.formats.tables import Table
 from failloud.document import Node
 from failloud.rules import Clause, Enforcement, Field, FieldPath, Rule
 from failloud.rules.row.required import Required
+from failloud.rules.table.measured import read_limit
 from failloud.rules.table.row_count import RowCount
 from failloud.rules.table.sql import Sql
 from failloud.rules.table.unique_key import UniqueKey
@@ -200,15 +201,8 @@ def _limits(check: Node, default: dict[str, Any] | None = None) -> dict[str, Any
 
 def _stated_limits(check: Node) -> Iterator[tuple[str, Any]]:
     for key, name in _OPERATORS.items():
-        if not (node := check.get(key)):
-            continue
-        if not name.endswith("between"):
-            is_boolean = str(node.value).lower() in ("true", "false")
-            yield name, node.boolean() if is_boolean and "equal" in name else node.number()
-        elif len(node.items()) == 2:
-            yield name, tuple(sorted(item.number() for item in node.items()))
-        else:
-            raise node.invalid("two numbers")
+        if node := check.get(key):
+            yield name, read_limit(name, node)
 
 
 def _tolerating(check: Node, rules: list[Rule]) -> Clauses:

@@ -17,7 +17,8 @@ def families(contract: Contract) -> dict[str, Family]:
     """What each column is read as: its type, or with none, what its rules need."""
     rules = contract.active(Rule)
     needed = {r.fields[0]: family for r in rules if (family := r.needed_family(contract))}
-    return needed | {name: f.family for name, f in contract.fields.items() if f.family}
+    fields = {**contract.members, **contract.fields}
+    return needed | {name: field.family for name, field in fields.items() if field.family}
 
 
 def epoch_microseconds(contract: Contract, name: str) -> int | None:

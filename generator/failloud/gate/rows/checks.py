@@ -37,5 +37,6 @@ def checks_of(
     for rule in (*filter(None, types), *contract.file_checks()):
         if columns.keys() >= set(rule.fields):
             used = [columns[name] for name in rule.fields]
-            shown = " || ', ' || ".join(column.text for column in used)
+            texts = [f"coalesce({c.text}, 'NULL')" if used[1:] else c.text for c in used]
+            shown = " || ', ' || ".join(texts) or "null::varchar"
             yield RowCheck(rule, in_scope(rule, rule.fails(used, now)), shown, rule.key_of(used))

@@ -1,5 +1,6 @@
 """One event against its contract, in plain Python."""
 
+import json
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ from failloud.contract import Contract
 from failloud.core.clock import moment
 from failloud.core.words import shown
 from failloud.gate.reading.fields import column_names, epoch_microseconds, families
-from failloud.rules import Field, RuleSet
+from failloud.rules import Field, Rule, RuleSet
 from failloud.rules.base import FileCheck
-from failloud.rules.condition import Unevaluable
+from failloud.rules.condition import Condition, Unevaluable
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.row.has_type import HasType
 from failloud.rules.table.columns import Columns
@@ -25,6 +26,7 @@ Reader = Callable[[Any], Any]
 """Gives a value as rules compare it, or raises TypeError or ValueError."""
 
 _EPOCH = datetime(1970, 1, 1)
+_ABSENT: Mapping[str, Any] = {}
 _MISTYPED = (TypeError, ValueError, ArithmeticError)
 
 
@@ -39,6 +41,10 @@ class Breach:
 @dataclass(frozen=True, slots=True)
 class _Field:
     name: str
+    parents: tuple[str, ...]
+    key: str
+    parent_rules: tuple[HasType, ...]
+    """What a column breaks if it has no members to read."""
     read: Reader | None
     type_rule: HasType | None
     required: tuple[RowRule, ...]
@@ -53,8 +59,15 @@ class EventRules:
         self._contract = contract
         checks, types = RuleSet(rules=tuple(contract.file_checks())), families(contract)
         self._fields = [
-            _prepared(contract, field, types.get(name), checks.of(RowRule, [name]))
-            for name, field in contract.fields.items()
+            _prepared(contract, field, types.get(field.name), checks.of(RowRule, [field.name]))
+            for field in (*contract.fields.values(), *contract.members_named(checks.rules))
+        ]
+        self._conditions = [(r, r.row_condition) for r in checks.of(FileCheck) if r.row_condition]
+        decided = {rule.clause for rule, _ in self._conditions}
+        self._undecided = [
+            Breach("not-checked", None, f"{_named(rule)}: one event cannot decide it", False)
+            for rule in contract.active(Rule)
+            if rule.is_check and rule.clause not in decided
         ]
         self._names = frozenset(column_names(contract))
         self._no_extras = next((rule for rule in contract.active(Columns) if rule.extra), None)
@@ -62,7 +75,16 @@ class EventRules:
     def broken_by(self, event: Mapping[str, Any], now: date | None) -> list[Breach]:
         broken: list[tuple[FileCheck, Any]] = []
         for field in self._fields:
-            value = given = event.get(field.name)
+            holder = event
+            if field.parents:
+                try:
+                    holder = _holder(event, field.parents)
+                except (TypeError, ValueError, RecursionError):
+                    broken += [(rule, None) for rule in field.parent_rules]
+                    continue
+                if holder is _ABSENT:
+                    continue
+            value = given = holder.get(field.key)
             if given is None:
                 broken += [(rule, None) for rule in field.required]
                 continue
@@ -75,13 +97,27 @@ class EventRules:
             for rule, passes, takes_text in field.tests:
                 if not passes(_text(given) if takes_text else value, now):
                     broken.append((rule, given))
-        found = [each for pair in broken for each in self._in_words(*pair, event)] if broken else []
+        found: list[Breach] = []
+        if broken:  # several members can blame one column
+            found += dict.fromkeys(b for pair in broken for b in self._in_words(*pair, event))
+        for check, condition in self._conditions:
+            found += self._unsatisfied(check, condition, event)
         if (columns := self._no_extras) and not self._names.issuperset(event):
             is_error = columns.extra == columns.enforcement.severity == "error"
             for name in (name for name in event if name not in self._names):
                 message = f"{name} is not in the contract"
                 found.append(Breach("unknown-column", name, message, is_error))
-        return found
+        return found + self._undecided if self._undecided else found
+
+    def _unsatisfied(
+        self, rule: FileCheck, condition: Condition, event: Mapping[str, Any]
+    ) -> Iterator[Breach]:
+        try:
+            if condition.value_in(self._typed(event)) is False:
+                yield from self._in_words(rule, None, event)
+        except Unevaluable:
+            message = f"{_named(rule)}: only the warehouse can evaluate it"
+            yield Breach("not-checked", None, message, False)
 
     def _in_words(self, rule: FileCheck, value: Any, event: Mapping[str, Any]) -> Iterator[Breach]:
         where, message = rule.enforcement.where, rule.requirement
@@ -101,7 +137,7 @@ class EventRules:
         """As the gate would read it: a value that is not of its field's type is NULL."""
         row = {str(key).lower(): value for key, value in event.items()}
         for field in self._fields:
-            if field.read and (given := event.get(field.name)) is not None:
+            if field.read and not field.parents and (given := event.get(field.name)) is not None:
                 try:
                     row[field.name.lower()] = field.read(given)
                 except _MISTYPED:
@@ -117,13 +153,33 @@ def _prepared(
         read = _counted_time(tick)
     elif family == "decimal" and not field.family:
         read = _untyped_number
+    *parents, key = field.name.parts
+    holder = contract.field(".".join(parents))
     return _Field(
         field.name,
+        tuple(parents),
+        key,
+        tuple(filter(None, [HasType.of(holder, "nested") if holder else None])),
         read,
         HasType.of(field, family) if family else None,
         tuple(rule for rule in rules if not rule.passes_null),
         tuple((rule, rule.test(), rule.tests_text) for rule in rules if rule.passes_null),
     )
+
+
+def _named(rule: Rule) -> str:
+    return f"`{rule.kind}` at {rule.clause.place} was not checked"
+
+
+def _holder(event: Mapping[str, Any], path: tuple[str, ...]) -> Mapping[str, Any]:
+    """The object at the end of the path, which may lead through JSON text."""
+    for step in path:
+        value = event.get(step)
+        value = json.loads(value, parse_float=Decimal) if isinstance(value, str) else value
+        if value is None:
+            return _ABSENT
+        event = _instance(Mapping)(value)
+    return event
 
 
 def _text(value: Any) -> str:

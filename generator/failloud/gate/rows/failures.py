@@ -18,13 +18,14 @@ def failure_findings(
     lines = table.lines_of(rows.union(s.first_row for each in failures for s in each.samples))
     for failure in failures:
         rule = failure.check.rule
-        samples = () if contract.hides_values(rule) else failure.samples
+        samples = () if contract.hides_values(rule) or not rule.fields else failure.samples
         some_lines = [lines[row] for row in failure.first_rows]
         width = len(f"{failure.samples[0].rows:,}")
+        hidden = "the values are personal data; " if rule.fields else ""
         notes = [
             f"{s.rows:>{width},}  {shown(s.value)}, first on {table.unit} {lines[s.first_row]}"
             for s in samples
-        ] or [f"the values are personal data; see {table.unit} {series(some_lines)}"]
+        ] or [f"{hidden}see {table.unit} {series(some_lines)}"]
         if tolerate := rule.enforcement.tolerate:
             notes.append(f"the contract tolerates {tolerate}")
         scope = f" where {where}" if (where := rule.enforcement.where) else ""

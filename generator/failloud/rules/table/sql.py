@@ -1,19 +1,19 @@
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self, final
 
-from failloud.rules.base import Unenforced
-from failloud.rules.keys import Key
-from failloud.rules.table.measured import Measured
+from failloud.core.words import cited
+from failloud.document import Node
+from failloud.rules.field import Field
+from failloud.rules.keys import TEXT, Key, described
+from failloud.rules.table.measured import LIMITS, Measured, read_limits
+from failloud.rules.user_sql import SqlRule, check_schema, only_check_keys, query
 
 
 @final
 @dataclass(frozen=True)
-class Sql(Measured):
+class Sql(SqlRule, Measured):
     kind = "sql"
-    is_repeatable = True
-    needs_warehouse = True
 
     query: str
     table: str | None = None
@@ -21,10 +21,20 @@ class Sql(Measured):
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
-        return []
+        text = described("A SELECT of one value. {object} is the relation.", TEXT.schema)
+        return [Key("checks", cls.kind, check_schema(cls.kind, text, **LIMITS), cls._read)]
 
-    def renamed(self, columns: Mapping[str, str]) -> Self | Unenforced:
-        words = re.findall(r"\w+", self.query.lower())
-        if any(old.lower() in words for old, new in columns.items() if old.lower() != new.lower()):
-            return Unenforced(self.clause, "its SQL names a column that `bind` renames")
-        return super().renamed(columns)
+    @classmethod
+    def _read(cls, check: Node, relation: Field) -> Iterable[Self]:
+        only_check_keys(check, cls.kind, *LIMITS)
+        text = check.require(cls.kind)
+        rule = cls(read_limits(check), query(text)).stated_by(check, relation, text)
+        return [rule.enforced(tolerate=None)]
+
+    @property
+    def measured(self) -> str:
+        return f"the result of {cited(self.query)}"
+
+    def measure(self, rows: str) -> str:
+        asked = self.query.replace("{object}", "failloud_object")
+        return f"with failloud_object as ({rows}) select ({asked}\n)"
