@@ -1,4 +1,5 @@
 import gc
+import os
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,9 @@ from tests.support import DbtProject
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # dbt and sqlglot make many objects, and little garbage
+# The commands that tests start compile only the modules that they import, and only once.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["PIP_COMPILE"] = "false"
 
 
 def pytest_addoption(parser):

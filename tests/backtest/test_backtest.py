@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from tests.support import BIN
-
 ORDERS = """
     create table orders as select
         if(age = 5 and n = 1, 500, 100 * age + n) as id,
@@ -60,7 +58,7 @@ def replayed(warehouse, engine):
     shop.load(ORDERS)
     shop.install_package()
     shop.write({"target/run_results.json": "yesterday's"})
-    shop.write({"counting-dbt": f'#!/bin/sh\necho >> calls\nexec "{BIN}/dbt" "$@"\n'})
+    shop.write({"counting-dbt": '#!/bin/sh\necho >> calls\nexec dbt "$@"\n'})
     (shop.root / "counting-dbt").chmod(0o755)
     run = shop.failloud(
         "backtest",

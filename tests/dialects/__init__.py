@@ -1,10 +1,9 @@
 """The warehouses whose SQL is compiled by their own dbt adapter and parsed, but never run."""
 
 import json
-import sys
-from pathlib import Path
 
-from tests.support import DbtProject, run
+from tests.dialects.offline import disconnect
+from tests.support import DbtProject
 
 _LOGIN = {"host": "warehouse.invalid", "port": 443, "user": "shop", "password": "none"}
 TARGETS = {
@@ -29,8 +28,8 @@ class OfflineProject(DbtProject):
         super().__init__(root, files)
 
     def run_dbt(self, arguments):
-        script = Path(__file__).with_name("offline.py")
-        return run(sys.executable, script, self.engine, *arguments, cwd=self.root)
+        disconnect(self.engine)
+        return super().run_dbt(arguments)
 
     def compile(self, **settings):
         """The SQL of each test and model, by its name."""

@@ -1,4 +1,4 @@
-"""dbt's command line, with no way to reach a warehouse: `python offline.py ADAPTER ARGUMENTS...`.
+"""Leaves dbt no way to reach a warehouse, for as long as this process lasts.
 
 columns.json stands in for the catalog. A query that a macro runs goes to sent.jsonl, and returns
 no rows.
@@ -7,6 +7,7 @@ no rows.
 import importlib
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 NETWORK = ("socket.connect", "socket.getaddr", "socket.gethostby", "socket.getname", "socket.send")
@@ -35,19 +36,13 @@ def execute(adapter, sql, *arguments, **options):
     return AdapterResponse("OK"), empty_table()
 
 
-def main(name, *arguments):
+@cache
+def disconnect(name):
     # First, since a driver may look for its cloud as it is imported.
     sys.addaudithook(refuse_network)
-    from dbt.cli.main import cli
-
     adapter = importlib.import_module(f"dbt.adapters.{name}").Plugin.adapter
     adapter.ConnectionManager.open = refuse
     # BigQuery's adapter would open a connection in order to close it.
     adapter.ConnectionManager.close = staticmethod(lambda connection: connection)
     adapter.get_columns_in_relation = get_columns_in_relation
     adapter.execute = execute
-    cli(arguments)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

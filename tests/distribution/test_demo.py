@@ -9,22 +9,35 @@ from failloud.demo import INCIDENTS, pull_request
 from failloud.demo.stage import Stage
 from tests.support import CHECKOUT, failloud, run
 
+# The test of named incidents is the one that lets the demo start a dbt of its own.
+WITH_WARM_DBT = """
+from failloud.cli import main
+from failloud.demo import stage
+stage._DBT = ("dbt",)
+main()
+"""
+
 
 def printed_review(output):
     [report] = re.findall(r"\$ failloud review .*\n((?:\n|    .*\n)+)", output)
     return textwrap.dedent(report).strip()
 
 
-def test_demo_runs_from_a_wheel(repository, tmp_path):
+@pytest.fixture(scope="module")
+def from_wheel(repository, tmp_path_factory):
+    """The environment in which Python imports failloud from a new wheel."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
     built = run(sys.executable, "-m", "build", "--outdir", tmp_path, repository, cwd=tmp_path)
     assert built.status == 0, built.output
     [wheel] = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     marker = tmp_path / "site/failloud/dbt_package/macros/from_wheel.sql"
     marker.write_text("{# shows which copy the demo took #}")
+    return {"PYTHONPATH": str(tmp_path / "site")}
 
-    env = {"PYTHONPATH": str(tmp_path / "site")}
-    demo = run(sys.executable, "-m", "failloud", "demo", "shop", cwd=tmp_path, env=env)
+
+def test_the_demo_tells_its_whole_story(from_wheel, tmp_path):
+    demo = run(sys.executable, "-c", WITH_WARM_DBT, "demo", "shop", cwd=tmp_path, env=from_wheel)
 
     assert demo.status == 0, demo.output
     assert (tmp_path / "shop/vendor/failloud/macros/from_wheel.sql").exists()
@@ -101,6 +114,7 @@ def test_named_incidents_are_replayed_once_and_in_order(tmp_path, monkeypatch):
     result = failloud("demo", tmp_path, *(f"--incident={name}" for name in names))
     assert result.status == 0, result.output
     assert replayed == ["zeroed-field", "lost-column"]
+    assert (tmp_path / "dbt_packages/failloud/macros").is_dir()
 
 
 def test_an_unknown_incident_lists_the_known_ones(tmp_path):
