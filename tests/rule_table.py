@@ -142,6 +142,12 @@ CASES = [
     Case("future_date", "v: {constraints: {not_in_future: true}}", DATE,
          [AS_OF], {"not_in_future": [date(2024, 6, 2)]}),
 
+    # Multiples
+    Case("multiple_of", "v: {constraints: {multiple_of: 6}}", {"v": "bigint"},
+         [0, -12, 6 * 10**17, None], {"multiple_of": [3, -7, 6 * 10**17 + 1]}),
+    Case("multiple_of_a_fraction", "v: {type: double, constraints: {multiple_of: 0.01}}",
+         {"v": "double"}, [0.07, 0.1 + 0.2, 1234567.89], {"multiple_of": [0.015, 1.001]}),
+
     # Text
     Case("length_bounds", "v: {constraints: {min_length: 1, max_length: 3}}", TEXT,
          ["a", "ééé", None], {"min_length": [""], "max_length": ["abcd"]}),

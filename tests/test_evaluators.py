@@ -44,6 +44,7 @@ WAYS = [
     (ORDERED, lambda draw, seen: constraint("max", draw.choice(seen))),
     (NUMBERS, lambda draw, seen: {"description": f"Must be greater than {draw.choice(seen)}."}),
     (NUMBERS, lambda draw, seen: {"description": f"Must be less than {draw.choice(seen)}."}),
+    (NUMBERS, lambda draw, seen: constraint("multiple_of", draw.choice([0.3, 0.45, 2]))),
     (["decimal(10,1)"], lambda draw, seen: {"unit": "cents"}),
     (["date", "timestamp"], lambda draw, seen: constraint("not_in_future", True)),
     (["string"], lambda draw, seen: constraint("min_length", draw.randint(2, 4))),

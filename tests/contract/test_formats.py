@@ -98,7 +98,7 @@ def test_thresholds(read, threshold, tolerate, is_exact):
         ("logicalTypeOptions: {pattern: '(?=a)b'}", "every engine"),
         ("logicalType: integer, logicalTypeOptions: {minimum: low}", "must be a number"),
         ("logicalType: string, logicalTypeOptions: {minimum: 1}", "not a string"),
-        ("logicalTypeOptions: {multipleOf: 5}", "no test"),
+        ("logicalTypeOptions: {multipleOf: 0}", "above 0"),
         ("properties: [{name: zip, required: true}]", "nested"),
         ("enum: ['${REGION}']", "variable"),
         ("requierd: true", "does not know"),

@@ -74,6 +74,7 @@ RULES = [
     "max_length('v', 3)",
     "min('v', -1e-3, tolerate=2)",
     "min_length('v', 1)",
+    "multiple_of('v', 0.5)",
     "not_in_future('at')",
     "one_of('v', ['a', 1], through=['trim', 'lower', 'upper'])",
     "one_of('v', [true])",
