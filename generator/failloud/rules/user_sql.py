@@ -18,7 +18,7 @@ _VERSION = r"""(?:,\s*(?:v|version)\s*=\s*['"]?([\w.]+)['"]?\s*)?"""
 _CALL = re.compile(
     rf"{_TEXT}|(\{{\{{-?\s*)?\b(ref|source)\s*\({_NAME}(?:,{_NAME})?{_VERSION}\)(?(1)\s*-?\}}\}})"
 )
-_TEMPLATE = re.compile(r"\{[{%#].*?[}%#]\}|\{[{%#]|\$?\{\w+\}")
+_TEMPLATE = re.compile(rf"{_TEXT}|(\{{[{{%#](?:.*?[}}%#]\}})?|\$?\{{\w+\}})")
 _QUERY = re.compile(r"[\s(]*(select|with)\b[^;]*", re.IGNORECASE)
 
 
@@ -116,9 +116,9 @@ def _as_select(node: Node) -> str:
     text = _with_calls(expression(node), lambda _: "a_relation")
     is_query = node.key.endswith("sql")
     text = text.replace("{object}", "a_relation") if is_query else text
-    if unknown := _TEMPLATE.search(re.sub(_TEXT, " ", text)):
+    if unknown := next(filter(None, _TEMPLATE.findall(text)), None):
         raise node.error(
-            f"nothing fills `{unknown[0]}` in `{node.key}`",
+            f"nothing fills `{unknown}` in `{node.key}`",
             "a check's SQL can use ref() and source(), and in `sql`, {object} for its own relation",
         )
     return f"select ({text}\n)"
