@@ -8,7 +8,7 @@ from typing import Any, Literal
 from failloud.core.errors import Place
 from failloud.rules import Call, Enforcement, RuleSet, Unenforced
 from failloud.rules.relation import Target
-from failloud.rules.table.columns import Columns
+from failloud.rules.table.columns import ColumnList
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Contract(RuleSet):
     def dbt_calls(self) -> tuple[list[Call], list[Unenforced]]:
         """The macro calls that test it, and every clause that has none."""
         results: list[Call | Unenforced] = list(self.unenforced)
-        for rule in (*self.rules, *Columns.implied_by(self, self.enforcement)):
+        for rule in (*self.rules, *ColumnList.implied_by(self, self.enforcement)):
             if rule.enforcement.severity == "off":
                 results.append(rule.untested("its severity is `off`", is_remark=True))
             else:

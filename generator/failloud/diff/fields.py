@@ -11,7 +11,7 @@ from failloud.diff.types import compare_types
 from failloud.diff.wording import rewording
 from failloud.rules import Field, Rule, RuleSet
 from failloud.rules.change import Change
-from failloud.rules.guards.default import Default
+from failloud.rules.guards.default import DefaultShare
 from failloud.rules.row.required import Required
 
 
@@ -124,7 +124,7 @@ def _removed(field: Field, place: Place) -> Change:
 
 def _added(field: Field, promised: RuleSet) -> Change:
     place = field.clause.place
-    if promised.of(Required) and not promised.of(Default):
+    if promised.of(Required) and not promised.of(DefaultShare):
         return Change(
             "required-field-added",
             "breaking",

@@ -26,7 +26,7 @@ from failloud.core.words import did_you_mean
 from failloud.disk.files import bare_stem
 from failloud.document import Node
 from failloud.rules import Clause, Field, FieldPath
-from failloud.rules.guards.default import Default
+from failloud.rules.guards.default import DefaultShare
 from failloud.rules.row.required import Required
 from failloud.rules.types import family_of
 
@@ -177,7 +177,7 @@ def _default(node: Node, field: Field) -> Clauses:
     value: Any = node.data()
     if node.block and not isinstance(value, bool):
         value = node.number()
-    yield stated(Default(value), node, field)
+    yield stated(DefaultShare(value), node, field)
 
 
 def _type_clauses(type_: _Type, field: Field, key: str) -> Clauses:

@@ -37,7 +37,7 @@ from failloud.contract.model import Contract, Owner
 from failloud.disk.files import Folder, bare_stem
 from failloud.document import Node
 from failloud.rules import Clause, Field, FieldPath, Rule
-from failloud.rules.table.columns import Columns
+from failloud.rules.table.columns import ColumnList
 
 _VERSIONS = re.compile(r"(0\.9|1\.[0-2])(\.\d+)?")
 _SHARED_KEYS = "description title examples tags links config quality"
@@ -166,7 +166,7 @@ def _references(node: Node, field: Field, tables: Sequence[Table]) -> Clauses:
 
 
 def _additional_fields(node: Node) -> Clauses:
-    yield Columns("partial" if node.boolean() else "strict", clause=Clause.of(node))
+    yield ColumnList("partial" if node.boolean() else "strict", clause=Clause.of(node))
 
 
 def _service_level(node: Node, name: str, tables: Sequence[Table]) -> list[Rule]:

@@ -14,10 +14,10 @@ from failloud.gate.reading.source import DataFile
 from failloud.gate.reading.table import FileColumn, FileTable, folded
 from failloud.report import Finding
 from failloud.rules import Clause, FieldPath
-from failloud.rules.guards.default import Default
+from failloud.rules.guards.default import DefaultShare
 from failloud.rules.row.required import Required
 from failloud.rules.statements.file import FileSettings
-from failloud.rules.table.columns import Columns
+from failloud.rules.table.columns import ColumnList
 from failloud.rules.types import TYPE_NOUNS, Family
 
 _ALSO_FITS = {("decimal", "integer"), ("nested", "string")}
@@ -41,8 +41,8 @@ class Layout:
             each for each in reversed(self._found.values()) if folded(each.name) not in known
         ]
         clause = Clause(contract.place, "columns")
-        strict = Columns("strict", clause=clause, enforcement=contract.enforcement)
-        self._rule = next(iter(contract.of(Columns)), strict)
+        strict = ColumnList("strict", clause=clause, enforcement=contract.enforcement)
+        self._rule = next(iter(contract.of(ColumnList)), strict)
 
     def findings(self) -> list[Finding]:
         if self._rule.enforcement.severity == "off":
@@ -97,7 +97,7 @@ class Layout:
 
     def _may_be_left_out(self, name: str) -> bool:
         """Every object of a small batch may happen to lack an optional key."""
-        return not any(self._contract.active(kind, [name]) for kind in (Required, Default))
+        return not any(self._contract.active(kind, [name]) for kind in (Required, DefaultShare))
 
     def _repeated(self) -> Iterator[Finding]:
         times = Counter(folded(column.name) for column in self._table.columns if column.name)

@@ -19,7 +19,7 @@ from failloud.rules.base import FileCheck
 from failloud.rules.condition import Condition, Unevaluable
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.row.has_type import HasType
-from failloud.rules.table.columns import Columns
+from failloud.rules.table.columns import ColumnList
 from failloud.rules.types import Family
 
 Reader = Callable[[Any], Any]
@@ -70,7 +70,7 @@ class EventRules:
             if rule.is_check and rule.clause not in decided
         ]
         self._names = frozenset(column_names(contract))
-        self._no_extras = next((rule for rule in contract.active(Columns) if rule.extra), None)
+        self._no_extras = next((rule for rule in contract.active(ColumnList) if rule.extra), None)
 
     def broken_by(self, event: Mapping[str, Any], now: date | None) -> list[Breach]:
         broken: list[tuple[FileCheck, Any]] = []

@@ -12,7 +12,7 @@ from failloud.rules.keys import SCALAR, Key, valued
 
 @final
 @dataclass(frozen=True)
-class Default(Guard):
+class DefaultShare(Guard):
     """What a reader sees when the producer stops sending the field."""
 
     kind = "default"

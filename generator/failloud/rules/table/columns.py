@@ -14,7 +14,7 @@ _MODE = choice(_EXTRA_COLUMNS)
 
 @final
 @dataclass(frozen=True)
-class Columns(TableRule):
+class ColumnList(TableRule):
     kind = "columns"
     needs_warehouse = False
 
