@@ -7,8 +7,8 @@ from sqlglot import exp
 from sqlglot.tokens import TokenType
 
 EVERYWHERE = """
-    abs avg cast coalesce count dense_rank exp floor greatest lag lead least length ln lower max min
-    mod nullif power rank replace round row_number sign sqrt substring sum trim upper
+    abs avg cast coalesce count dense_rank exp extract floor greatest lag lead least length ln lower
+    max min mod nullif power rank replace round row_number sign sqrt substring sum trim upper
     """
 FUNCTIONS = {
     "bigquery": """
@@ -76,6 +76,9 @@ def rows_on(duckdb, tree):
     for later in list(tree.find_all(exp.DateAdd)):
         if isinstance(later.this, exp.Cast) and later.this.is_type("date"):
             later.replace(exp.cast(later, "date"))
+    # Trino's two functions of a time zone are one in DuckDB, and sqlglot translates neither.
+    for name in ("at_timezone", "with_timezone"):
+        duckdb.execute(f"create macro if not exists {name}(moment, zone) as timezone(zone, moment)")
     return duckdb.execute(tree.sql("duckdb")).fetchall()
 
 
