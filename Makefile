@@ -31,10 +31,13 @@ test-dialects: .venvs/dialects/.installed
 	.venvs/dialects/bin/pytest -q -n auto --dist loadfile tests/dialects
 
 VERSION_TESTS := tests/package tests/generate/test_rule_table.py tests/distribution/test_git_install.py
+# dbt's version changes how a test is parsed, run and reported, and not what its SQL finds.
+# So the guards run one case of each shape, and the rule table each style and each plan once.
+VERSION_CASES := (not test_guards or generic_style) and not singular-per_rule
 test-versions: .venvs/oldest-dbt/.installed .venvs/newest-dbt/.installed
 	set -e; for venv in $(abspath $(^D)); do \
 		(cd integration_tests && $$venv/bin/dbt deps && $$venv/bin/dbt build --no-partial-parse); \
-		$$venv/bin/pytest -q -n auto --dist loadfile $(VERSION_TESTS); \
+		$$venv/bin/pytest -q -n auto --dist loadfile -k '$(VERSION_CASES)' $(VERSION_TESTS); \
 	done
 
 bench: .venv/.engines servers .venvs/soda/.installed .venvs/datacontract/.installed
