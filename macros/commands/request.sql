@@ -16,7 +16,8 @@
     {% if named.source %}
         {{ return(source(named.source, named.name)) }}
     {% endif %}
-    {{ return(ref(named.name) if named.get('version') is none else ref(named.name, version=named.version)) }}
+    {% set names = [named.package, named.name] if named.get('package') else [named.name] %}
+    {{ return(ref(*names) if named.get('version') is none else ref(*names, version=named.version)) }}
 {% endmacro %}
 
 

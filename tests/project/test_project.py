@@ -20,7 +20,7 @@ REF, FROM_SOURCE = "ref('orders')", "source('shop', 'orders')"
         ({"seeds/orders.csv": ""}, "", REF),
         ({"snapshots/all.sql": "{%- snapshot orders %}{% endsnapshot %}"}, "", REF),
         ({"snapshots/all.yml": "snapshots: [{name: orders, relation: ref('a')}]"}, "", REF),
-        ({"models/all.yml": "models: [{name: orders, versions: [{v: 1}]}]"}, "", REF),
+        (MODEL | {"models/all.yml": "models: [{name: orders, versions: [{v: 1}]}]"}, "", REF),
         ({"models/sources.yaml": SOURCE}, "", FROM_SOURCE),
         ({"analyses/sources.yml": SOURCE}, "", FROM_SOURCE),
         ({"macros/sources.yml": SOURCE}, "", FROM_SOURCE),

@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from failloud.disk.files import Folder
-from failloud.project import Project, Relation
+from failloud.project import Project
 from failloud.project.dependents import Dependents
 from failloud.review.incremental import incremental_findings
 from failloud.sql.workspace import Workspace
@@ -31,7 +31,7 @@ def compare(tmp_path):
             Workspace(Project(Folder(DbtProject(tmp_path / side, files).root)), "duckdb")
             for side, files in sides.items()
         )
-        models = sorted(map(Relation, new.project.models))
+        models = sorted(new.project.models)
         return incremental_findings(old, new, models, Dependents(new.project))
 
     return findings

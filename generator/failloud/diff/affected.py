@@ -19,7 +19,7 @@ _Carriers = dict[Relation, set[str]]
 
 @dataclass
 class Affected:
-    models: dict[str, bool] = field(default_factory=dict)
+    models: dict[Relation, bool] = field(default_factory=dict)
     """Whether each names the field or a column made from it, or only passes it on in a `*`."""
     mappings: set[Place] = field(default_factory=set)
     exposures: list[Consumer] = field(default_factory=list)
@@ -56,8 +56,8 @@ class Readers:
             columns = dict(zip(contract.fields, bound.fields, strict=False))
             self._trace(relation, {columns.get(name, name).lower() for name in names}, affected)
         else:
-            affected.models = {model.name: True for model in self._dependents.below([relation])}
-        reached = {relation, *map(Relation, affected.models)}
+            affected.models = dict.fromkeys(self._dependents.below([relation]), True)
+        reached = {relation, *affected.models}
         affected.exposures = exposures_of(self._workspace.project, reached)
         return affected
 
@@ -83,9 +83,9 @@ def _follow(
     file = workspace.file(path) if path else None
     if not file or not file.scripts or not all(script.is_parsed for script in file.scripts):
         # What cannot be read is taken to use each column that its text names, and to pass it on.
-        text = project.folder.skim(path or project.code_files[model.name]).lower()
+        text = project.folder.skim(path or project.code_files[model]).lower()
         if (is_named := any(name in text for name in names)) or "*" in text:
-            affected.models[model.name] = is_named
+            affected.models[model] = is_named
             return names
         return set()
 
@@ -101,7 +101,7 @@ def _follow(
         if is_reached(script.output(name))
     }
     if is_named or carried:
-        affected.models[model.name] = is_named
+        affected.models[model] = is_named
         affected.mappings.update(place for place, origin in _tested(file) if is_reached(origin))
     return carried
 

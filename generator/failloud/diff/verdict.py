@@ -65,7 +65,7 @@ def _judge(
         "field": change.column or None,
         "bump": policy.bump,
         "consumers": list(map(asdict, consumers)),
-        "models": sorted(affected.models) if affected else [],
+        "models": sorted(map(str, affected.models)) if affected else [],
         "mappings": list(map(asdict, sorted(affected.mappings))) if affected else [],
         "exposures": list(map(asdict, affected.exposures)) if affected else [],
     }
@@ -96,7 +96,7 @@ def _remedy(change: Change, policy: Compliance, affected: Affected | None) -> st
 def _who(consumers: list[Consumer], affected: Affected | None) -> Iterator[str]:
     groups = {
         "consumers": consumers,
-        "models": affected and sorted(affected.models),
+        "models": affected and sorted(map(str, affected.models)),
         "mappings": affected and sorted(affected.mappings),
         "exposures": affected and affected.exposures,
     }

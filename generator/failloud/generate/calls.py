@@ -73,8 +73,13 @@ def literal(value: object) -> str:
     if (text := as_text(value)) is not None:
         return repr(text)
     match value:
-        case Relation(name, ""):
-            return f"ref({name!r})"
+        case Relation(name, "", _, package):
+            arguments = [repr(word) for word in (package, name) if word]
+            if version := value.pinned_version:
+                # dbt takes the number 0 for no version.
+                is_number = re.fullmatch("[1-9][0-9]*", version)
+                arguments.append(f"v={version if is_number else repr(version)}")
+            return f"ref({', '.join(arguments)})"
         case Relation(name, source):
             return f"source({source!r}, {name!r})"
         case list() | tuple():

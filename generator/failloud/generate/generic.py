@@ -48,7 +48,7 @@ def generic_tests(bindings: Sequence[Binding]) -> dict[Relation, TestList]:
 
 def _naming(binding: Binding, call: Call) -> Naming:
     relation, rule = binding.relation, call.rule
-    words = (relation.source, relation.name, binding.label, *rule.fields, call.macro)
+    words = (*relation.words, binding.label, *rule.fields, call.macro)
     return Naming(words, (binding.contract.place.path, rule.clause.key))
 
 

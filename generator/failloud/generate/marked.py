@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from failloud.core.errors import InputError, Place
 from failloud.document import Node, parse
 from failloud.generate.calls import header
 from failloud.generate.generic import TestList
 from failloud.project import Relation
-from failloud.project.properties import entries_in
+from failloud.project.properties import Entry, entries_in
+from failloud.project.versions import TEST_KEYS, version_entries
 
 BEGIN = "# failloud: begin."
 _END = "# failloud: end"
-_TEST_KEYS = ("data_tests", "tests")
 _USE_SINGULAR = "or set `style: singular` in failloud.yml"
 
 
@@ -71,14 +72,14 @@ def _still_needed(region: list[str], after: list[str]) -> list[str]:
 
 
 def _starts_with_key(region: list[str]) -> bool:
-    return bool(region) and region[0].strip().removesuffix(":") in _TEST_KEYS
+    return bool(region) and region[0].strip().removesuffix(":") in TEST_KEYS
 
 
 def _marked(
     lines: list[str], path: str, wanted: Mapping[Relation, TestList], newline: str
 ) -> list[str]:
     root = _parse(lines, path)
-    entries = [entry for entry in entries_in(root) if entry.relation in wanted]
+    entries = [entry for entry in _entries(root) if entry.relation in wanted]
     marked = list(lines)
     for entry in sorted(entries, key=lambda entry: entry.node.line, reverse=True):
         at, added = _insertion(entry.node, lines, wanted[entry.relation])
@@ -98,16 +99,24 @@ def _marked(
     return marked
 
 
+def _entries(root: Node) -> Iterator[Entry]:
+    for entry in entries_in(root):
+        yield entry
+        for version, node in version_entries(entry.node).items():
+            yield Entry(replace(entry.relation, version=version), entry.section, node)
+
+
 def _insertion(entry: Node, lines: list[str], tests: TestList) -> tuple[int, list[str]]:
     keys = entry.entries()
-    listed = next((keys[key] for key in _TEST_KEYS if key in keys), None)
+    listed = next((keys[key] for key in TEST_KEYS if key in keys), None)
     for node in (entry, listed):
         if node and not node.block:
             raise node.error(
                 "cannot add marked lines to YAML that is written in brackets",
                 f"write it with one item a line, {_USE_SINGULAR}",
             )
-    name_line = lines[keys["name"].line - 1]
+    name = keys.get("name") or keys["v"]
+    name_line = lines[name.line - 1]
     indent = len(name_line) - len(name_line.lstrip(" -"))
     if listed:
         at = _block_end(lines, listed.line, indent, is_list=True)
@@ -115,7 +124,7 @@ def _insertion(entry: Node, lines: list[str], tests: TestList) -> tuple[int, lis
         indent = _indent(first) if first else indent + 2
         body = tests.lines
     else:
-        at = _block_end(lines, keys["name"].line, indent, is_list=False)
+        at = _block_end(lines, name.line, indent, is_list=False)
         is_old_style = any("tests" in column.entries() for column in entry.get_items("columns"))
         body = ["tests:" if is_old_style else "data_tests:", *(f"  {line}" for line in tests.lines)]
     return at, [" " * indent + line for line in (header(BEGIN, tests.origins), *body, _END)]
@@ -136,8 +145,8 @@ def _block_end(lines: list[str], start: int, indent: int, *, is_list: bool) -> i
 
 def _test_counts(root: Node) -> Counter[Relation]:
     counts: Counter[Relation] = Counter()
-    for entry in entries_in(root):
-        counts[entry.relation] += sum(len(entry.node.get_items(key)) for key in _TEST_KEYS)
+    for entry in _entries(root):
+        counts[entry.relation] += sum(len(entry.node.get_items(key)) for key in TEST_KEYS)
     return counts
 
 

@@ -3,10 +3,31 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from failloud.document import Node
 from failloud.generate.calls import header
 from failloud.generate.generic import TestList, scalar
 from failloud.generate.marked import BEGIN, with_tests
 from failloud.project import Project, Relation
+from failloud.project.dbt_tests import is_generated, listed_tests
+from failloud.project.versions import TEST_KEYS, version_entries
+
+
+def takes_generic_tests(project: Project, relation: Relation) -> bool:
+    """Whether YAML has a place for tests of this relation alone, where they displace none."""
+    if relation.package or relation.version == "0":  # dbt would test the latest in place of 0
+        return False
+    if relation.source or relation.name not in project.versions:
+        return True
+    model = project.properties.of(Relation(relation.name))[0].node
+    own = version_entries(model).get(relation.version)
+    if not own or not all(node.block for node in (own, *map(own.get, TEST_KEYS)) if node):
+        return False
+    # A version that lists any test no longer inherits those of its model.
+    return _has_users_tests(own) or not _has_users_tests(model)
+
+
+def _has_users_tests(entry: Node) -> bool:
+    return not all(map(is_generated, listed_tests(entry)))
 
 
 def place_tests(
@@ -16,7 +37,8 @@ def place_tests(
     by_file: dict[str, dict[Relation, TestList]] = defaultdict(dict)
     undescribed: dict[Relation, TestList] = {}
     for relation, test_list in tests.items():
-        entries = [e for e in project.properties.of(relation) if e.node.path not in own_files]
+        described = project.properties.of(Relation(relation.name, relation.source))
+        entries = [entry for entry in described if entry.node.path not in own_files]
         if len(entries) > 1:
             raise entries[1].node.error(f"{relation} is also described at {entries[0].node.place}")
         if entries:

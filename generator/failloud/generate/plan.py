@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from failloud.core.errors import InputError, Place
 from failloud.generate.calls import GENERATED
 from failloud.generate.generic import generic_tests
-from failloud.generate.placement import place_tests
+from failloud.generate.placement import place_tests, takes_generic_tests
+from failloud.generate.presence import presence_tests
 from failloud.generate.singular import singular_tests
 from failloud.generate.syntax import check_syntax
 from failloud.project import Binding, Project
@@ -60,12 +61,16 @@ def _wanted_files(
     project: Project, bindings: Sequence[Binding], own_files: list[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The text of the user's files that we edit, and of the files that we write whole."""
-    if project.settings.style == "generic":
-        edited, entries = place_tests(project, generic_tests(bindings), own_files)
-        whole = {_in_first_folder(project, "model", _ENTRIES_FILE): entries} if entries else {}
-    else:
-        edited, _ = place_tests(project, {}, own_files)  # takes out what the other style left
-        whole = singular_tests(bindings, _in_first_folder(project, "test", "failloud"))
+    generic, singular = list[Binding](), list[Binding]()
+    for binding in bindings:
+        is_generic = project.settings.style == "generic"
+        is_generic = is_generic and takes_generic_tests(project, binding.relation)
+        (generic if is_generic else singular).append(binding)
+    # With no generic tests, this takes out what that style left.
+    edited, entries = place_tests(project, generic_tests(generic), own_files)
+    whole = {_in_first_folder(project, "model", _ENTRIES_FILE): entries} if entries else {}
+    for name, text in (singular_tests(singular) | presence_tests(bindings)).items():
+        whole[_in_first_folder(project, "test", f"failloud/{name}.sql")] = text
     return edited, whole
 
 

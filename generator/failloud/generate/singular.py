@@ -17,13 +17,12 @@ from failloud.project import Binding
 from failloud.rules import Call, Rule
 
 
-def singular_tests(bindings: Sequence[Binding], folder: str) -> dict[str, str]:
-    """Each file's text, by path."""
+def singular_tests(bindings: Sequence[Binding]) -> dict[str, str]:
+    """Each file's text, by the test's name."""
     files = [(binding, *file) for binding in bindings for file in _files(binding)]
     names = test_names([naming for _, naming, _ in files])
     return {
-        f"{folder}/{name}.sql": _sql(binding, calls)
-        for name, (binding, _, calls) in zip(names, files, strict=True)
+        name: _sql(binding, calls) for name, (binding, _, calls) in zip(names, files, strict=True)
     }
 
 
@@ -34,7 +33,7 @@ def _files(binding: Binding) -> Iterator[tuple[Naming, list[Call]]]:
     relation, contract = binding.relation, binding.contract
     for words, calls in groups.items():
         origin = (contract.place.path, contract.dataset)
-        yield Naming((relation.source, relation.name, binding.label, *words), origin), calls
+        yield Naming((*relation.words, binding.label, *words), origin), calls
 
 
 def _file_words(rule: Rule) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ def draft_contracts(project: Project, dialect: str, limit: int | None) -> Drafts
     for relation in progress.counted(_relations(project, result), "drafting contracts"):
         path = f"{home}/{str(relation).replace('.', '__').lower()}.yml"
         try:
-            if relation in covered:
+            if not covered.isdisjoint(project.versions_of(relation)):
                 continue
             if reason := _obstacle(
                 project, relation, path in drafts or project.folder.exists(path)
@@ -85,12 +85,12 @@ def _relations(project: Project, result: Drafts) -> list[Relation]:
 def _obstacle(project: Project, relation: Relation, is_name_taken: bool) -> str | None:
     entries = project.properties.of(relation)
     is_named = _NAME.fullmatch(relation.source + relation.name)
+    if not relation.source and relation.name in project.versions:
+        return "versioned"
     if not is_named or len(entries) != 1 or not project.section_of(relation):
         return "that cannot be bound"
     if not is_enabled(project, relation):
         return "disabled"
-    if entries[0].node.get("versions"):
-        return "versioned"
     return "whose file name is taken" if is_name_taken else None
 
 

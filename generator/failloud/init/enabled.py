@@ -18,10 +18,12 @@ def is_off(setting: Node | None) -> bool:
 
 
 def is_enabled(project: Project, relation: Relation) -> bool:
+    if not relation.source:
+        relation = project.ref(relation.name, relation.version)
     section = project.section_of(relation)
     if not section:
         return False
-    path = None if relation.source else getattr(project, section).get(relation.name)
+    path = None if relation.source else getattr(project, section).get(relation)
     if path and section != "seeds" and (own := _OWN_SETTING.search(project.folder.skim(path))):
         return not _OFF.match(own[1])
     return not is_off(next(filter(None, _settings(project, relation, section, path)), None))

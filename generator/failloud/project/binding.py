@@ -1,7 +1,8 @@
 """Ties each contract to the one relation that it describes."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
@@ -11,7 +12,7 @@ from failloud.core import progress
 from failloud.core.errors import InputError
 from failloud.core.words import did_you_mean, series
 from failloud.disk.files import Folder, bare_stem
-from failloud.project.project import Project
+from failloud.project.project import Project, stem
 from failloud.project.settings import Settings
 from failloud.rules import Call
 from failloud.rules.relation import Relation, Target
@@ -60,16 +61,29 @@ class Bindings:
         if "all" in vars(self):
             return self._by_relation.get(relation, [])
         if relation not in self._of:
-            name, is_rebound = relation.name.lower(), bool(self._project.settings.bind)
-            paths = (path for path, text in self._texts.items() if is_rebound or name in text)
+            names, is_rebound = self._names(relation), bool(self._project.settings.bind)
+            words = {name.lower() for name in names}
+            paths = (
+                path
+                for path, text in self._texts.items()
+                if is_rebound or any(word in text for word in words)
+            )
+            names |= {f"{relation.words[0] or self._project.name}.{name}" for name in names}
             likely = (
                 bind(self._project, contract)
                 for path in paths
                 for contract in self._contracts(path)
-                if any(target.name in (relation.name, str(relation)) for target in contract.targets)
+                if any(target.name in names for target in contract.targets)
             )
             self._of[relation] = [binding for binding in likely if binding.relation == relation]
         return self._of[relation]
+
+    def _names(self, relation: Relation) -> set[str]:
+        """What a contract may call it, after any source or project."""
+        if not relation.version:
+            return {relation.name}
+        file = self._project.models.get(relation, relation.name)
+        return {relation.name, f"{relation.name}.v{relation.version}", stem(file)}
 
     def mention(self, word: str) -> bool:
         return any(word in text for text in self._texts.values())
@@ -150,22 +164,53 @@ def _resolve(project: Project, targets: tuple[Target, ...], help: str) -> Relati
         if matches:
             names = series(f"{'source' if match.source else 'model'} {match}" for match in matches)
             raise InputError(f"`{target}` could be {names}", target.place, help)
+    # Any relation that has the very name wins over a version, and over another project's model.
+    for target in targets:
+        for relation in _qualified(project, target):
+            if target.section != "source" and project.section_of(relation):
+                return relation
     last = targets[-1]
     names = series(dict.fromkeys(f"`{target}`" for target in targets), "or")
-    hint = did_you_mean(last.name, map(str, project.relations()))
     raise InputError(
-        f"the project has no {last.section or 'relation'} named {names}{hint}", last.place, help
+        f"the project has no {last.section or 'relation'} named {names}{_hint(project, last)}",
+        last.place,
+        help,
     )
 
 
 def _matches(project: Project, target: Target) -> list[Relation]:
     source, dot, table = target.name.partition(".")
-    candidates = {Relation(target.name), Relation(table, source) if dot else Relation(target.name)}
+    candidates = {project.ref(target.name), *([Relation(table, source)] if dot else [])}
     if target.section != "model":
-        candidates.update(entry.relation for entry in project.properties.named(target.name))
+        entries = project.properties.named(target.name)
+        candidates.update(entry.relation for entry in entries if entry.relation.source)
     return sorted(
         relation
         for relation in candidates
         if target.section in (None, "source" if relation.source else "model")
         and project.section_of(relation)
     )
+
+
+def _qualified(project: Project, target: Target) -> Iterator[Relation]:
+    """The readings of `orders.v1`, `core.orders` and `core.orders.v1`."""
+    first, _, rest = target.name.partition(".")
+    if rest.startswith("v") and rest != "v":
+        yield project.ref(first, rest[1:])
+    if first and (parts := re.fullmatch(r"([^.]+)(?:\.v(.+))?", rest)):
+        yield project.ref(parts[1], parts[2], first)
+
+
+def _hint(project: Project, target: Target) -> str:
+    first, dot, _ = target.name.partition(".")
+    if versions := project.versions.get(first):
+        known = series(f"`{first}.v{version}`" for version in versions.stems)
+        return f"; the versions with a file are {known}" if known else "; no version has a file"
+    names = [*map(str, project.relations()), *project.versions]
+    if dot and (other := project.others.get(first)):
+        models = (relation for relation in other.relations() if not relation.source)
+        names = [f"{first}.{name}" for name in (*models, *other.versions)]
+    hint = did_you_mean(target.name, names)
+    if dot and target.section == "model" and first not in (project.name, *project.others):
+        return f", and lists no package or project named `{first}`{hint}"
+    return hint

@@ -1,7 +1,7 @@
 """The generic tests that a user wrote in a relation's YAML entry."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from failloud.document import Node
 
@@ -19,13 +19,20 @@ class DbtTest:
 
 def dbt_tests(entry: Node) -> Iterator[DbtTest]:
     for holder in (entry, *entry.get_items("columns")):
-        for node in (*holder.get_items("data_tests"), *holder.get_items("tests")):
-            name = node.value if isinstance(node.value, str) else node.get_text("test_name")
-            if not name and len(node.entries()) == 1:
-                [(name, node)] = node.entries().items()
-            test = DbtTest(name or "", None, node)
+        for test in listed_tests(holder):
             column = test.get("column_name") if holder is entry else holder.get("name")
             enabled = test.get("enabled")
-            is_generated = test.name.startswith("failloud.") and test.get("format")
-            if not is_generated and not (enabled and enabled.data() is False):
-                yield DbtTest(test.name, str(column.value) if column else None, node)
+            if not is_generated(test) and not (enabled and enabled.data() is False):
+                yield replace(test, column=str(column.value) if column else None)
+
+
+def listed_tests(holder: Node) -> Iterator[DbtTest]:
+    for node in (*holder.get_items("data_tests"), *holder.get_items("tests")):
+        name = node.value if isinstance(node.value, str) else node.get_text("test_name")
+        if not name and len(node.entries()) == 1:
+            [(name, node)] = node.entries().items()
+        yield DbtTest(name or "", None, node)
+
+
+def is_generated(test: DbtTest) -> bool:
+    return test.name.startswith("failloud.") and bool(test.get("format"))

@@ -24,7 +24,14 @@ class Dependents:
         named = self.naming(relation.name)
         if relation.source:
             named &= self.naming(relation.source)
+        if relation.version:
+            named -= self._readers_of_other_versions(relation)
         return (named | self.naming(_ANY)) - {relation}
+
+    def _readers_of_other_versions(self, relation: Relation) -> set[Relation]:
+        readers, versions = self._project.readers, self._project.versions_of(relation)
+        of_any = {reader for version in versions for reader in readers.get(version, ())}
+        return of_any.difference(readers.get(relation, ()))
 
     def below(self, relations: Iterable[Relation]) -> set[Relation]:
         found: set[Relation] = set()
@@ -44,7 +51,7 @@ class Dependents:
         models = defaultdict(list)
         for model, path in self._project.code_files.items():
             for name in self._names_in(self._project.folder.skim(path)):
-                models[name].append(Relation(model))
+                models[name].append(model)
         return models
 
     def _names_in(self, text: str) -> set[str]:

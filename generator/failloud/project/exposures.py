@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from failloud.contract import Consumer
 from failloud.document import Node
-from failloud.project.project import Project, relations_named_in
+from failloud.project.project import Project
 from failloud.rules.relation import Relation
 
 
@@ -13,7 +13,7 @@ def exposures_of(project: Project, relations: Set[Relation]) -> list[Consumer]:
         Consumer(exposure.get_text("name") or "", _owner(exposure))
         for exposure in project.properties.exposures
         if any(
-            not relations.isdisjoint(relations_named_in(item.text()))
+            not relations.isdisjoint(project.relations_named_in(item.text()))
             for item in exposure.get_items("depends_on")
         )
     ]

@@ -61,14 +61,16 @@ class ModelConfig:
     def _inherited(self, key: str, mention: str) -> Iterator[Node]:
         """The settings of `key`, nearest first. YAML that lacks `mention` is not parsed."""
         project = self._project
+        model = project.relation_of(self._path) or Relation(stem(self._path))
         try:
-            entries = project.properties.of(Relation(stem(self._path)), mentioning=(mention,))
+            entries = project.properties.of(model, mentioning=(mention,))
         except InputError:
             entries = []
         yield from filter(None, (entry.node.get("config", key) for entry in entries))
         top = next(path for path in (*project.paths("model"), "") if self._path.startswith(path))
         *folders, _ = self._path.removeprefix(top).lstrip("/").split("/")
-        keys = ["models", project.config.get_text("name") or "", *folders, stem(self._path)]
+        keys = ["models", project.config.get_text("name") or "", *folders, model.name]
+        keys += [f"v{model.version}"] if model.version else []
         for depth in range(len(keys), 0, -1):
             if level := project.config.get(*keys[:depth]):
                 yield from filter(None, (level.get(f"+{key}"), level.get(key)))

@@ -1,21 +1,29 @@
 import posixpath
 import re
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from failloud.contract import find_contracts
 from failloud.core.errors import InputError
 from failloud.disk.files import Folder
 from failloud.document import parse
+from failloud.project.packages import other_projects
 from failloud.project.properties import Properties
 from failloud.project.settings import read_settings
+from failloud.project.versions import Versions, read_versions
 from failloud.rules.relation import Relation
 
 PROJECT_FILE = "dbt_project.yml"
 RESOURCE_KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test")
 
 _SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)")
-_READ = re.compile(r"""\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]""")
+_READ = re.compile(
+    r"""\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]
+        (?:\s*,\s*(?:v|version)\s*=\s*(?:([\d.]+|'[^']*'|"[^"]*")\s*[,)]|(\S)))?""",
+    re.VERBOSE,
+)
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)")
 
 
@@ -25,6 +33,7 @@ class Project:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.config = parse(folder.read(PROJECT_FILE), PROJECT_FILE, like_dbt=True)
+        self.name = self.config.get_text("name") or ""
         self.settings = read_settings(folder)
         self._files: dict[str, list[str]] = {}
 
@@ -58,24 +67,83 @@ class Project:
         return Properties(self.folder, sorted(files.difference(self.contract_files)))
 
     @cached_property
-    def models(self) -> dict[str, str]:
-        """Each model's file, by name. `seeds`, `snapshots` and `macros` are alike."""
+    def models(self) -> dict[Relation, str]:
+        """Each model's file. `seeds` and `snapshots` are alike."""
+        return {
+            self._versions_by_stem.get(name) or Relation(name): file
+            for name, file in self._stems.items()
+        }
+
+    @cached_property
+    def versions(self) -> dict[str, Versions]:
+        """Of each model that has them, by its name."""
+        found = {}
+        for entry in self.properties.versioned():
+            with suppress(InputError):  # dbt refuses such an entry too
+                found[entry.relation.name] = read_versions(entry.node, self._stems)
+        return found
+
+    @cached_property
+    def _stems(self) -> dict[str, str]:
         return {stem(file): file for file in self.files("model", ".sql", ".py")}
 
     @cached_property
-    def seeds(self) -> dict[str, str]:
-        return {stem(file): file for file in self.files("seed", ".csv")}
+    def _versions_by_stem(self) -> dict[str, Relation]:
+        return {
+            stem: Relation(name, version=version)
+            for name, versions in self.versions.items()
+            for version, stem in versions.stems.items()
+        }
+
+    def ref(self, name: str, version: object = None, package: str = "") -> Relation:
+        """What dbt's `ref` means by these, whether or not it exists."""
+        named = Relation(name, version=str(version or ""))
+        if package and package != self.name:
+            return replace(named, package=package)
+        if version:
+            return named
+        if name in self.versions:
+            return Relation(name, version=self.versions[name].latest, is_latest=True)
+        return self._versions_by_stem.get(name, named)
+
+    def versions_of(self, relation: Relation) -> list[Relation]:
+        """Every version of its model, or else the relation itself."""
+        is_own = not relation.source and not relation.package
+        if is_own and (versions := self.versions.get(relation.name)):
+            return [Relation(relation.name, version=version) for version in versions.stems]
+        return [relation]
+
+    def relations_named_in(self, text: str) -> set[Relation]:
+        return {relation for call in _READ.findall(text) for relation in self._named(*call)}
+
+    def _named(
+        self, call: str, first: str, last: str, version: str, computed: str
+    ) -> list[Relation]:
+        if call == "source":
+            return [Relation(last, first)]
+        relation = self.ref(last, version.strip("'\""), first)
+        return self.versions_of(relation) if computed else [relation]
 
     @cached_property
-    def snapshots(self) -> dict[str, str]:
-        return self._blocks("snapshot", _SNAPSHOT)
+    def others(self) -> "dict[str, Project | None]":
+        """The packages and projects that it depends on, by name. None if it cannot be read."""
+        folders = other_projects(self.folder, self.config)
+        return {name: project_at(at) if at else None for name, at in folders.items()}
+
+    @cached_property
+    def seeds(self) -> dict[Relation, str]:
+        return {Relation(stem(file)): file for file in self.files("seed", ".csv")}
+
+    @cached_property
+    def snapshots(self) -> dict[Relation, str]:
+        return {Relation(name): file for name, file in self._blocks("snapshot", _SNAPSHOT).items()}
 
     @cached_property
     def macros(self) -> dict[str, str]:
         return self._blocks("macro", _MACRO)
 
     @cached_property
-    def code_files(self) -> dict[str, str]:
+    def code_files(self) -> dict[Relation, str]:
         return self.models | self.snapshots
 
     def _blocks(self, kind: str, opening: re.Pattern[str]) -> dict[str, str]:
@@ -86,9 +154,9 @@ class Project:
     def readers(self) -> dict[Relation, list[Relation]]:
         """The models and snapshots whose own text names each relation."""
         readers = defaultdict(list)
-        for name, path in self.code_files.items():
-            for relation in relations_named_in(self.folder.skim(path)):
-                readers[relation].append(Relation(name))
+        for model, path in self.code_files.items():
+            for relation in self.relations_named_in(self.folder.skim(path)):
+                readers[relation].append(model)
         return dict(readers)
 
     def descendants(self, relation: Relation) -> set[Relation]:
@@ -101,37 +169,47 @@ class Project:
         return found
 
     def is_model(self, path: str) -> bool:
-        return self.models.get(stem(path)) == path
+        return self._stems.get(stem(path)) == path
 
     def relation_of(self, path: str) -> Relation | None:
         if self.is_model(path):
-            return Relation(stem(path))
-        return next((Relation(name) for name, file in self.snapshots.items() if file == path), None)
+            return self._versions_by_stem.get(stem(path)) or Relation(stem(path))
+        return next((snapshot for snapshot, file in self.snapshots.items() if file == path), None)
 
     def sql_file(self, relation: Relation) -> str | None:
         """The file whose one query makes the relation."""
         if relation.source:
             return None
-        if path := self.models.get(relation.name):
+        if path := self.models.get(relation):
             return path if path.endswith(".sql") else None
-        path = self.snapshots.get(relation.name)
+        path = self.snapshots.get(relation)
         return path if path and list(self.snapshots.values()).count(path) == 1 else None
 
     def section_of(self, relation: Relation) -> str | None:
-        """The top-level YAML key that describes the relation, if the relation exists."""
+        """The top-level YAML key that describes the relation, if the relation exists.
+
+        A project that cannot be read is taken to have any model.
+        """
+        if relation.package:
+            if other := self.others.get(relation.package):
+                is_named = (own := other.ref(relation.name, relation.version)).name == relation.name
+                return other.section_of(own) if is_named else None
+            return "models" if relation.package in self.others else None
         if not relation.source:
             for section in ("models", "seeds", "snapshots"):
-                if relation.name in getattr(self, section):
+                if relation in getattr(self, section):
                     return section
+            if relation.is_latest and not relation.version and self.versions_of(relation):
+                return "models"
         for entry in self.properties.of(relation):
-            # Sources, versioned models and YAML snapshots exist through their entry alone.
-            if relation.source or entry.node.get("versions") or entry.node.get("relation"):
+            # Sources and YAML snapshots exist through their entry alone.
+            if relation.source or entry.node.get("relation"):
                 return entry.section
         return None
 
     def relations(self) -> list[Relation]:
         described = {entry.relation for entry in self.properties if self.section_of(entry.relation)}
-        return sorted(described.union(map(Relation, (*self.models, *self.seeds, *self.snapshots))))
+        return sorted(described.union(self.models, self.seeds, self.snapshots))
 
 
 def project_at(folder: Folder) -> Project | None:
@@ -140,11 +218,6 @@ def project_at(folder: Folder) -> Project | None:
         return Project(folder) if folder.exists(PROJECT_FILE) else None
     except InputError:
         return None
-
-
-def relations_named_in(text: str) -> list[Relation]:
-    calls = dict.fromkeys(_READ.findall(text))
-    return [Relation(last, first if call == "source" else "") for call, first, last in calls]
 
 
 def stem(path: str) -> str:

@@ -6,15 +6,19 @@ Large projects hold megabytes of YAML, so a file is parsed only when it may hold
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from failloud.core.errors import InputError
 from failloud.disk.files import Folder
 from failloud.document import Node, parse
+from failloud.project.versions import describing
 from failloud.rules.relation import Relation
 
 # A name's first word, past any comment, anchor or tag; or `*` for an alias, which may be any name.
 _NAME = re.compile(r"""name["']?[ \t]*:(?=(?:\s|#.*|[&!]\S*){0,200}+(?:(\*)|[^\w,]{0,200}(\w*)))""")
+_VERSIONS = re.compile(r"""versions["']?[ \t]*:""")
 _FIRST_WORD = re.compile(r"[^\w,]*(\w*)")
 
 
@@ -48,7 +52,16 @@ class Properties:
         return self._in(self._files_naming(name), name)
 
     def of(self, relation: Relation, mentioning: tuple[str, ...] = ("",)) -> list[Entry]:
-        """The relation's entries, in the files that hold one of the `mentioning` words."""
+        """The relation's entries, in the files that hold one of the `mentioning` words.
+
+        A version has two: its own, then what it inherits of its model's.
+        """
+        if relation.version:
+            return [
+                Entry(relation, entry.section, node)
+                for entry in self.of(replace(relation, version=""), mentioning)
+                for node in describing(entry.node, relation.version)
+            ]
         paths = self._files_naming(relation.name)
         if relation.source:
             paths &= self._files_naming(relation.source)
@@ -67,6 +80,15 @@ class Properties:
 
     def in_file(self, path: str) -> list[Entry]:
         return [entry for entries in self._entries(path).values() for entry in entries]
+
+    def versioned(self) -> Iterator[Entry]:
+        """A file that cannot be read is for whoever needs its entries to report."""
+        for path, text in self.texts.items():
+            with suppress(InputError):
+                entries = self.in_file(path) if _VERSIONS.search(text) else ()
+                yield from (
+                    e for e in entries if e.section == "models" and e.node.get_items("versions")
+                )
 
     @cached_property
     def exposures(self) -> list[Node]:

@@ -51,7 +51,7 @@ def incremental_findings(
     before: Workspace, after: Workspace, models: Iterable[Relation], dependents: Dependents
 ) -> list[Finding]:
     project = after.project
-    affected = [model.name for model in models if not model.source and model.name in project.models]
+    affected = [model for model in models if model in project.models]
     names = [
         name
         for name in affected
@@ -70,12 +70,12 @@ def incremental_findings(
     ]
 
 
-def _is_incremental(project: Project, name: str) -> bool:
+def _is_incremental(project: Project, name: Relation) -> bool:
     path = project.models.get(name)
     return bool(path and ModelConfig(project, path, project.folder.skim(path)).is_incremental)
 
 
-def _version(catalog: Catalog, name: str) -> _Version:
+def _version(catalog: Catalog, name: Relation) -> _Version:
     source = _source(catalog, catalog.project.models[name])
     config = ModelConfig(catalog.project, source.path, source.text)
     return _Version(catalog, source, config, catalog.runs(source.path))
@@ -85,7 +85,7 @@ def _source(catalog: Catalog, path: str) -> Source:
     return Source(path, "\n".join(re.split(r"\r\n?", catalog.project.folder.skim(path))))
 
 
-def _findings(name: str, before: Catalog, after: Catalog) -> Iterator[Finding]:
+def _findings(name: Relation, before: Catalog, after: Catalog) -> Iterator[Finding]:
     try:
         old, new = _version(before, name), _version(after, name)
     except InputError as error:
@@ -113,7 +113,9 @@ def _findings(name: str, before: Catalog, after: Catalog) -> Iterator[Finding]:
             yield finding_at("incremental-logic-changed", span, message, "", identity=key)
 
 
-def _columns_changed(name: str, old: _Version, new: _Version, difference: ColumnChanges) -> Finding:
+def _columns_changed(
+    name: Relation, old: _Version, new: _Version, difference: ColumnChanges
+) -> Finding:
     added, removed = list(difference.added), list(difference.removed)
     policy, is_guarded = _policy(new), new.config.is_guarded
     result = outcome(difference, policy, is_guarded)
@@ -142,7 +144,9 @@ def _columns_changed(name: str, old: _Version, new: _Version, difference: Column
     return replace(finding, cause=cause)
 
 
-def _logic_changed(name: str, old: _Version, new: _Version, unknown: list[str]) -> Finding | None:
+def _logic_changed(
+    name: Relation, old: _Version, new: _Version, unknown: list[str]
+) -> Finding | None:
     logic = new.catalog.logic
     if logic(old.runs.full) != logic(new.runs.full):
         message = f"the logic of {name} changes: production keeps its old rows as they are"
@@ -184,7 +188,7 @@ def _unknown_notes(reasons: list[str]) -> list[str]:
     return [f"not all of its columns can be known: {reason}" for reason in reasons]
 
 
-def _with_refresh(finding: Finding, name: str, refresh: Refresh) -> Finding:
+def _with_refresh(finding: Finding, name: Relation, refresh: Refresh) -> Finding:
     notes = list(finding.notes)
     if refresh.pinned:
         notes.append(
@@ -194,5 +198,5 @@ def _with_refresh(finding: Finding, name: str, refresh: Refresh) -> Finding:
     help = f"with the merge, run `{refresh.command}`"
     if finding.severity == "error":
         help = f"install the guard, or set on_schema_change to fail; and {help}"
-    details = {"model": name, **finding.details, "refresh": refresh.command}
+    details = {"model": str(name), **finding.details, "refresh": refresh.command}
     return replace(finding, help=help, notes=tuple(notes), details=details)

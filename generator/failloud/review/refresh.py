@@ -28,10 +28,10 @@ class Refreshes:
         self._children = cache(self._find_children)
         self._setting = cache(self._find_setting)
 
-    def of(self, model: str) -> Refresh:
+    def of(self, model: Relation) -> Refresh:
         """For the model, its incremental descendants, and the models between them."""
         # Each list is the queue of its own walk: down from the model, then up again.
-        below, parents = [model], defaultdict[str, list[str]](list, {model: []})
+        below, parents = [model], defaultdict[Relation, list[Relation]](list, {model: []})
         for name in below:
             for child in self._children(name):
                 if child not in parents:
@@ -46,32 +46,31 @@ class Refreshes:
         built = (n for n in below if n in needed and not self._is(n, "materialized", "ephemeral"))
         return Refresh(
             shlex.join(("dbt", "run", "--full-refresh", "--select", *map(self._selector, built))),
-            [name for name in incremental if self._is(name, "full_refresh", "false")],
+            [str(name) for name in incremental if self._is(name, "full_refresh", "false")],
         )
 
-    def _find_children(self, name: str) -> list[str]:
+    def _find_children(self, relation: Relation) -> list[Relation]:
         """A refresh can cost hours, so a model that only may read this one is rendered to tell."""
-        relation, models = Relation(name), self._project.models
+        models = self._project.models
         sure = set(self._project.readers.get(relation, ()))
         return sorted(
-            child.name
+            child
             for child in sure | self._dependents.of(relation)
-            if child.name in models
-            and (child in sure or self._catalog.reads(models[child.name], relation))
+            if child in models and (child in sure or self._catalog.reads(models[child], relation))
         )
 
-    def _is(self, name: str, key: str, value: str) -> bool:
+    def _is(self, name: Relation, key: str, value: str) -> bool:
         return self._setting(name, key) == value
 
-    def _find_setting(self, name: str, key: str) -> str:
+    def _find_setting(self, name: Relation, key: str) -> str:
         path = self._project.models[name]
         config = ModelConfig(self._project, path, self._project.folder.skim(path))
         return "" if config.is_disabled else (config.get(key) or "").lower()
 
-    def _selector(self, name: str) -> str:
+    def _selector(self, name: Relation) -> str:
         """A bare name would also select all of a package or top folder with that name."""
-        is_plain = re.fullmatch(r"\w+", name) and name not in self._groups
-        return name if is_plain else f"file:{posixpath.basename(self._project.models[name])}"
+        is_plain = re.fullmatch(r"\w+", name.name + name.version) and str(name) not in self._groups
+        return str(name) if is_plain else f"file:{posixpath.basename(self._project.models[name])}"
 
     @cached_property
     def _groups(self) -> set[str | None]:

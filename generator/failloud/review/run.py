@@ -101,7 +101,7 @@ def review_branch(project: Project, options: ReviewOptions) -> Report:
     contracts = {each.place.path for revision in revisions for each in (revision.old, revision.new)}
     projects = [project, earlier] if earlier else [project]
     models = models_in_scope(branch, projects, contracts, dependents)
-    paths = branch.changed.union(project.code_files[model.name] for model in models)
+    paths = branch.changed.union(project.code_files[model] for model in models)
     baseline = Baseline(project.folder)
     tally.compare(at_base(lambda side: side.audit(paths)), head.audit(paths), baseline.unaccepted)
     if base:

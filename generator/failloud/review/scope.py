@@ -19,7 +19,7 @@ def models_in_scope(
     branch: Branch, projects: list[Project], contracts: set[str], dependents: Dependents
 ) -> set[Relation]:
     """`projects` are the work tree's, then the base's; `contracts` the paths of changed ones."""
-    everything = set(map(Relation, projects[0].code_files))
+    everything = set(projects[0].code_files)
     if not _GOVERN_ALL.isdisjoint(branch.changed):
         return everything
     touched = {
@@ -34,13 +34,14 @@ def _touched(
     project: Project, changed: set[str], contracts: set[str], dependents: Dependents
 ) -> Iterator[Relation]:
     files = project.code_files | project.seeds
-    yield from (Relation(name) for name, path in files.items() if path in changed)
+    yield from (relation for relation, path in files.items() if path in changed)
     for macro in (name for name, path in project.macros.items() if path in changed):
         yield from dependents.naming(macro)
     # What cannot be read is reported by the audit, or by lint.
     for path in changed.intersection(project.properties.files):
         with suppress(InputError):
-            yield from (entry.relation for entry in project.properties.in_file(path))
+            for entry in project.properties.in_file(path):
+                yield from project.versions_of(entry.relation)
     for path in contracts.intersection(project.contract_files):
         with suppress(InputError):
             read = read_with_overrides(project.folder, project.settings, path)

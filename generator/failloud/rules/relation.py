@@ -20,10 +20,24 @@ class Target:
 
 @dataclass(frozen=True, order=True, slots=True)
 class Relation:
-    """What `ref(name)` or `source(source, name)` stands for."""
+    """What a `ref()` or a `source()` stands for. `Project.ref` settles a model's version."""
 
     name: str
     source: str = ""
+    version: str = ""
+    package: str = ""
+    """The project that the model belongs to, if that is another one."""
+    is_latest: bool = field(default=False, compare=False)
+    """It was named with no version, and is written so."""
+
+    @property
+    def pinned_version(self) -> str:
+        return "" if self.is_latest else self.version
+
+    @property
+    def words(self) -> tuple[str, str]:
+        suffix = f".v{self.version}" if self.pinned_version else ""
+        return self.source or self.package, self.name + suffix
 
     def __str__(self) -> str:
-        return f"{self.source}.{self.name}" if self.source else self.name
+        return ".".join(filter(None, self.words))

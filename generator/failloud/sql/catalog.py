@@ -80,11 +80,11 @@ class Catalog:
         if relation.source:
             return None
         folder = self.project.folder
-        if seed := self.project.seeds.get(relation.name):
+        if seed := self.project.seeds.get(relation):
             header = folder.skim(seed).removeprefix("\ufeff").splitlines()[:1]
             names = next(csv.reader(line[: csv.field_size_limit()] for line in header), [])
             return Columns({name.lower(): Named(seed) for name in names})
-        if not (path := self.project.code_files.get(relation.name)):
+        if not (path := self.project.code_files.get(relation)):
             return None
         try:
             if self.project.sql_file(relation):

@@ -18,6 +18,7 @@ import yaml
 
 from failloud.core import progress
 from failloud.core.errors import InputError
+from failloud.rules.relation import Relation
 
 _PACKAGE_FORMAT = 2
 _PART_LENGTH = 30_000
@@ -128,6 +129,8 @@ def _as_environment(request: object) -> dict[str, str]:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, Relation):
+        return asdict(value) | {"version": value.pinned_version or None}
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
 

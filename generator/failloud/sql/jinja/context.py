@@ -49,6 +49,10 @@ def dbt_context(
         is_relation = isinstance(value, str) and "{{" in value
         return Unknown.named(key) if value is ... or is_relation else value
 
+    def ref(*names: object, v: object = None, version: object = None, **_: Any) -> RelationName:
+        *package, model = map(str, names)
+        return RelationName.of(project.ref(model, version or v, "".join(package)))
+
     def dispatch(macro_name: str, *_: Any, **__: Any) -> Any:
         found = macro(f"{dialect}__{macro_name}") or macro(f"default__{macro_name}")
         return found or Unknown.named(macro_name)
@@ -66,7 +70,7 @@ def dbt_context(
     }
     adapter = {"dispatch": dispatch, "quote": lambda column: column}
     return {
-        "ref": _ref,
+        "ref": ref,
         "source": lambda source, table: RelationName.of(Relation(str(table), str(source))),
         "var": var,
         "env_var": lambda key, default=None: Unknown.named(key) if default is None else default,
@@ -85,11 +89,6 @@ def dbt_context(
         "failloud": namespace("failloud", {"unmapped": lambda value: f"error({value})"}.get),
         name: namespace(name, macro),
     }
-
-
-def _ref(*names: str, **options: Any) -> RelationName:
-    version = options.get("v") or options.get("version")
-    return RelationName.of(Relation(f"{names[-1]}_v{version}" if version else str(names[-1])))
 
 
 def _union(relations: list[str], *_: Any, **__: Any) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from failloud.project import Relation
+from failloud.project import Project, Relation
 from failloud.sql.jinja.unknown import RelationName, Unknown
 
 _NAME = r"""\s*['"]([\w -]+)['"]\s*"""
@@ -18,7 +18,7 @@ _PLAIN_TAG = re.compile(
 )
 
 
-def without_plain_tags(marked: str) -> str | None:
+def without_plain_tags(marked: str, project: Project) -> str | None:
     """The SQL that Jinja would give, or None if it takes Jinja to tell."""
     pieces: list[str] = []
     done = 0
@@ -28,7 +28,7 @@ def without_plain_tags(marked: str) -> str | None:
             return None
         pieces.append(marked[done : tag.start()])
         if model or table:
-            pieces.append(RelationName.of(Relation(model or table, source or "")))
+            pieces.append(RelationName.of(project.ref(model) if model else Relation(table, source)))
         elif this:
             pieces.append(Unknown.named(this))
         done = tag.end()

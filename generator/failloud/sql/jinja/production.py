@@ -40,7 +40,7 @@ class ProductionRenderer(Renderer):
 
     def full(self, path: str) -> str:
         """The SQL of a build from scratch, which seldom takes Jinja to tell."""
-        plain = without_plain_tags(self.read(path))
+        plain = without_plain_tags(self.read(path), self._project)
         return self.runs(path).full if plain is None else plain
 
     def runs(self, path: str) -> Runs:

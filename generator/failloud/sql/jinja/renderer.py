@@ -55,7 +55,7 @@ class Renderer:
         self._sandbox.start({})
         if as_macros:
             compiled, macros = self._module(path)
-        elif (sql := without_plain_tags(marked := self._marked(path))) is not None:
+        elif (sql := without_plain_tags(marked := self._marked(path), self._project)) is not None:
             return Rendering([self._marks.remove(sql)])
         else:
             compiled, macros = self._compile(marked, path), {}

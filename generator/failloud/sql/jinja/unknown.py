@@ -45,8 +45,10 @@ class RelationName(Unknown):
 
     @classmethod
     def of(cls, relation: Relation) -> "RelationName":
-        schema = _RELATION + f"{relation.source}\0{relation.name}".encode().hex()
-        return cls(f"{schema}.{re.sub(r'[^A-Za-z0-9_]|^(?=[0-9])', '_', relation.name)}")
+        parts = (relation.name, relation.source, relation.version, relation.package)
+        schema = _RELATION + "\0".join(parts).encode().hex()
+        table = f"{relation.name}_v{relation.version}" if relation.version else relation.name
+        return cls(f"{schema}.{re.sub(r'[^A-Za-z0-9_]|^(?=[0-9])', '_', table)}")
 
     def part(self, name: object) -> Unknown:
         return Unknown(self.partition(".")[2]) if name in ("name", "identifier") else self
@@ -56,8 +58,8 @@ def relation_in(schema: str) -> Relation | None:
     if not re.fullmatch(rf"{_RELATION}(?:[0-9a-f]{{2}})+", schema, re.IGNORECASE):
         return None
     spelt = bytes.fromhex(schema[len(_RELATION) :]).decode(errors="replace")
-    source, _, name = spelt.partition("\0")
-    return Relation(name, source)
+    name, source, version, package, *_ = *spelt.split("\0"), "", "", ""
+    return Relation(name, source, version, package)
 
 
 def as_typed(sql: str) -> str:
