@@ -146,8 +146,12 @@ def test_in_validate(plain, change, broken):
     [
         ("holds: a > {{ var('least') }}", "nothing fills `{{ var('least') }}`"),
         ("holds: a in (select a from {{ ref('nothing') }})", "no model named `nothing`"),
-        ("holds: a >=", "is not SQL"),
-        ("holds: a = 'open", "is not SQL"),
+        ("holds: a >=", "it is incomplete"),
+        ("holds: a = 'open", "never closed"),
+        ("holds: sum(a) > 1", "it is about one row"),
+        ("holds: a > 0, a < 9", "one expression"),
+        ("{sql: 'select * from {object}', above: 0}", "one value"),
+        ("reconciles: {value: a, to: main.lines}", "needs an aggregate"),
         ("hold: a > 1", "did you mean `holds`?"),
         ("sql: select 1", "has no limit"),
         ("{sql: 'select {column} from {object}', above: 0}", "nothing fills `{column}`"),
@@ -170,6 +174,38 @@ def test_a_check_added_above_others_is_one_change(plain):
     files = (project.root / "contracts/trips.yml", project.root / "new.yml")
     findings = support.failloud("diff", *files, "--format", "json").json["findings"]
     assert sorted(each["rule"] for each in findings) == ["constraint-tightened", "value-added"]
+
+
+def test_a_change_to_a_key_of_undeclared_fields_is_seen(plain):
+    project = shop(plain, **{"new.yml": TRIPS.replace("[id, n]", "[n, id]")})
+    files = (project.root / "contracts/trips.yml", project.root / "new.yml")
+    [finding] = support.failloud("diff", *files, "--format", "json").json["findings"]
+    assert finding["rule"] == "constraint-tightened"
+
+
+def test_a_condition_cannot_reach_into_json_by_a_dot(plain):
+    contract = "fields: {j: {type: json, fields: {n: {type: integer}}}}\nchecks: [holds: j.n > 1]"
+    assert "a dot does not read j.n" in shop(plain, contract).failloud("generate").output
+
+
+def test_validate_says_that_a_condition_names_no_field(plain):
+    project = shop(plain, "fields: {lo: {}, hi: {}}\nchecks: [holds: hii >= lo]")
+    with pytest.warns(UserWarning, match="cannot be evaluated"):
+        failloud.validate({"lo": 2}, failloud.load_contract(project.root / "contracts/trips.yml"))
+
+
+def test_the_gates_checks_show_nothing_personal(plain):
+    contract = """
+        fields: {born: {pii: true}, pay: {pii: true, type: integer}}
+        checks:
+          - holds: cast(born as date) < current_date
+          - {sql: "select max(pay) from {object}", below: 5}
+          - {sql: "select max(year(cast(born as date))) from {object}", below: 5}
+    """
+    project = shop(plain, contract, **{"t.csv": "born,pay\n31/12/1980,98765\n"})
+    run = support.failloud("gate", project.root / "contracts/trips.yml", project.root / "t.csv")
+    assert "error[holds]" in run.output and "error[sql]" in run.output
+    assert "1980" not in run.output and "98765" not in run.output
 
 
 def test_only_a_newer_rule_needs_the_newer_format(plain):

@@ -82,7 +82,10 @@ def _fields_and_clauses(
         if first := fields.get(field.name):
             raise node.error(f"`{field.name}` also names the field at {first.clause.place}")
         fields[field.name] = field
-        clauses += _field_clauses(node, field)
+        clauses += (own := list(_field_clauses(node, field)))
+        if len(field.name.parts) > 1 and field.type and not own and not node.get("fields"):
+            reason = "a member's type is checked only along with a rule on it"
+            clauses.append(Unenforced(Clause.of(node), reason, field.name, is_remark=True))
     for name, node in root.get_entries("semantics").items():
         field = fields.get(name) or Field(FieldPath(name), Clause.of(node), enforcement=inherited)
         text = _semantics_text(node)

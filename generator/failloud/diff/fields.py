@@ -37,7 +37,8 @@ def contract_changes(old: Contract, new: Contract) -> list[Change]:
         if name not in kept and (name in new.fields or name.rpartition(".")[0] in kept):
             changes.append(_added(field, RuleSet(rules=tuple(new_rules.get((name,), [])))))
     for names in dict.fromkeys((*old_rules, *new_rules)):
-        if len(names) != 1 and after.keys() >= set(names):
+        is_of_new_field = len(names) == 1 and names[0] in after
+        if not is_of_new_field and all(name in after or name not in before for name in names):
             subject = f"({', '.join(names)})" if names else new.dataset
             promised = (old_rules.get(names, []), new_rules.get(names, []))
             changes += promise_changes(subject, new.place, *promised)

@@ -16,7 +16,7 @@ from failloud.gate.history.profile import Observed, Profiler
 from failloud.gate.history.usual import usual_findings
 from failloud.gate.history.window import watches_of
 from failloud.gate.reading.columns import ROW, TypedRows
-from failloud.gate.reading.engine import Database, connect, first_line
+from failloud.gate.reading.engine import Database, connect, first_line, told
 from failloud.gate.reading.fields import column_names
 from failloud.gate.reading.formats import open_table
 from failloud.gate.reading.layout import Layout
@@ -65,7 +65,8 @@ class Inspector:
             except Unreadable as fault:
                 return Inspection([_unreadable(fault, file)])
             except duckdb.Error as error:
-                raise InputError(f"cannot check the file: {first_line(error)}", file.at()) from None
+                cause = f"cannot check the file: {told(error, self.contract)}"
+                raise InputError(cause, file.at()) from None
 
     def _with_recovery(
         self, file: DataFile, table: FileTable, layout: Layout, database: Database

@@ -250,7 +250,7 @@ class RuleSet:
 
     def hides_values(self, rule: Rule) -> bool:
         """A member is as personal as what holds it, and a column as what it holds."""
-        shown = [f"{name}." for name in rule.shown_fields]
+        shown = [f"{name}.".lower() for name in rule.shown_fields]
         return any(
             name.startswith(personal) or personal.startswith(name)
             for name in shown
@@ -259,7 +259,12 @@ class RuleSet:
 
     @cached_property
     def _personal(self) -> list[str]:
-        return [f"{name}." for name, field in {**self.fields, **self.members}.items() if field.pii]
+        fields = {**self.fields, **self.members}
+        return [f"{name}.".lower() for name, field in fields.items() if field.pii]
+
+    @property
+    def has_personal_data(self) -> bool:
+        return bool(self._personal)
 
     def members_named(self, rules: Iterable[Rule]) -> list[Field]:
         """The members that these rules read."""

@@ -49,16 +49,21 @@ class Condition(str):
         """In lower case, each word that could be a column."""
         return tuple(dict.fromkeys("".join(found).lower() for found in _NAME.findall(self.code)))
 
+    @cached_property
+    def nulls(self) -> dict[str, None]:
+        """A row in which each column that it could name is NULL."""
+        return dict.fromkeys(name for name in self.names if not _NO_COLUMN.fullmatch(name))
+
     def value_in(self, row: Mapping[str, object]) -> bool | None:
-        """`row` has its keys in lower case. One that it lacks is NULL."""
+        """`row` has its keys in lower case."""
         import duckdb  # only a contract with a condition pays for it
 
-        names = [name for name in self.names if name in row or not _NO_COLUMN.fullmatch(name)]
+        names = [name for name in self.names if name in row]
         columns = ", ".join(["1", *(f"? as {quote(name)}" for name in names)])
         query = f"select {self.sql}::boolean from (select {columns})"
         try:
             with _database().cursor() as cursor:
-                [[value]] = cursor.execute(query, [row.get(name) for name in names]).fetchall()
+                [[value]] = cursor.execute(query, [row[name] for name in names]).fetchall()
         except (duckdb.Error, ValueError) as error:
             raise Unevaluable from error
         return None if value is None else bool(value)

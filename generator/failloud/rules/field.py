@@ -48,6 +48,11 @@ class Field:
     def family(self) -> Family | None:
         return family_of(self.type) if self.type else None
 
+    @property
+    def holds_json(self) -> bool:
+        """If it has members."""
+        return self.family == "string" or (self.type or "").lower() in ("json", "jsonb", "variant")
+
     def values(self, nodes: Iterable[Node]) -> tuple[Value, ...]:
         """They follow the declared type, and are text without one. NULL is left to `required`."""
         read: Callable[[Node], Value] = Node.text

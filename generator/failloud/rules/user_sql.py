@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from failloud.document import Node
 from failloud.rules.base import Calls, R, Rule, RuleSet, Unenforced
 from failloud.rules.clause import ENFORCEMENT_KEYS, Clause
+from failloud.rules.condition import Condition
 from failloud.rules.field import Field
 from failloud.rules.keys import TEXT, Schema, enforced
 from failloud.rules.relation import Relation, Target
+
+Shape = Literal["condition", "aggregate", "query"]
 
 _TEXT = r"'(?:[^']|'')*'|--.*|/\*(?s:.*?)\*/"
 _NAME = r"""\s*['"]([^'"]+)['"]\s*"""
@@ -29,8 +32,8 @@ class SqlRule(Rule):
     _: KW_ONLY
     reads: tuple[tuple[Target, Target | Relation], ...] = ()
     """Each relation that its SQL names, with what that is resolved to."""
-    written: tuple[tuple[Clause, str], ...] = ()
-    """Each piece of its SQL as a SELECT, for `generate` to parse."""
+    written: tuple[tuple[Clause, str, Shape], ...] = ()
+    """Each piece of its SQL, for `generate` to parse."""
 
     def stated_by(self, check: Node, relation: Field, *texts: Node | None) -> Self:
         """As an item of `checks` has it, with the nodes that hold SQL."""
@@ -39,7 +42,7 @@ class SqlRule(Rule):
         return replace(
             as_check(self, check, relation),
             reads=tuple((target, target) for target in named),
-            written=tuple((Clause.of(node), _as_select(node)) for node in given),
+            written=tuple((Clause.of(node), _runnable(node), _shape(node)) for node in given),
         )
 
     @property
@@ -53,7 +56,7 @@ class SqlRule(Rule):
         if not self.reads:
             return [self.call(**self.terms)]
         where = self.enforcement.where
-        rule = self.enforced(where=where and type(where)(self._numbered(where)))
+        rule = self.enforced(where=where and Condition(self._numbered(where)))
         terms = {name: self._numbered(value) for name, value in self.terms.items()}
         call = rule.call(**terms, reads=[relation for _, relation in self.reads])
         return [replace(call, format=2)]
@@ -63,8 +66,13 @@ class SqlRule(Rule):
         names = [target.name for target, _ in self.reads]
         return _with_calls(term, lambda name: f"{{relation_{names.index(name) + 1}}}")
 
+    @property
+    def shown_fields(self) -> Sequence[str]:
+        """Each word of its SQL may be a column."""
+        return (*self.fields, *Condition(" ".join(map(str, self.terms.values()))).names)
+
     def renamed(self, columns: Mapping[str, str]) -> Self | Unenforced:
-        words = re.findall(r"\w+", " ".join(map(str, self.terms.values())).lower())
+        words = Condition(" ".join(map(str, self.terms.values()))).names
         if any(old.lower() in words for old, new in columns.items() if old.lower() != new.lower()):
             return Unenforced(self.clause, "its SQL names a column that `bind` renames")
         return super().renamed(columns)
@@ -112,13 +120,17 @@ def _targets(node: Node) -> list[Target]:
     return [Target(_name(c), "model" if c[2] == "ref" else "source", node.place) for c in calls]
 
 
-def _as_select(node: Node) -> str:
-    text = _with_calls(expression(node), lambda _: "a_relation")
-    is_query = node.key.endswith("sql")
-    text = text.replace("{object}", "a_relation") if is_query else text
+def _shape(node: Node) -> Shape:
+    key = node.key.rpartition(".")[2]
+    return "query" if key == "sql" else "aggregate" if key.endswith("value") else "condition"
+
+
+def _runnable(node: Node) -> str:
+    text: str = _with_calls(expression(node), lambda _: "a_relation")
+    text = text.replace("{object}", "a_relation") if _shape(node) == "query" else text
     if unknown := next(filter(None, _TEMPLATE.findall(text)), None):
         raise node.error(
             f"nothing fills `{unknown}` in `{node.key}`",
             "a check's SQL can use ref() and source(), and in `sql`, {object} for its own relation",
         )
-    return f"select ({text}\n)"
+    return text

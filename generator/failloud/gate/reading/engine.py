@@ -5,6 +5,7 @@ from pathlib import Path
 
 import duckdb
 
+from failloud.rules import RuleSet
 from failloud.rules.duckdb_sql import literal
 
 Database = duckdb.DuckDBPyConnection
@@ -36,6 +37,14 @@ def connect(file: Path, scratch: Path) -> Database:
 
 def first_line(error: duckdb.Error) -> str:
     return str(error).partition("\n")[0].partition(" Error: ")[2]
+
+
+def told(error: duckdb.Error, contract: RuleSet) -> str:
+    """DuckDB quotes the value that it could not use."""
+    is_about_data = isinstance(error, duckdb.DataError | duckdb.InvalidInputException)
+    if is_about_data and contract.has_personal_data:
+        return "the contract's SQL fails on one of its values, which may be personal"
+    return first_line(error)
 
 
 def path_literal(file: Path) -> str:

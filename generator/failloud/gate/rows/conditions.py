@@ -21,6 +21,7 @@ def unevaluable(
     """Each rule whose SQL would not mean here what it does there, with the reason."""
     for rule in rules:
         own = rule.row_condition if isinstance(rule, FileCheck) else None
+        own = Condition(f"try{own.sql}") if own else None
         for name, condition in (("its `where`", rule.enforcement.where), ("its SQL", own)):
             if condition and (reason := _obstacle(database, relation, condition)):
                 yield rule, f"{name} cannot be evaluated on the file: {reason}"

@@ -116,14 +116,14 @@ class EventRules:
             if condition.value_in(self._typed(event)) is False:
                 yield from self._in_words(rule, None, event)
         except Unevaluable:
-            message = f"{_named(rule)}: only the warehouse can evaluate it"
+            message = f"{_named(rule)}: its SQL cannot be evaluated on the event"
             yield Breach("not-checked", None, message, False)
 
     def _in_words(self, rule: FileCheck, value: Any, event: Mapping[str, Any]) -> Iterator[Breach]:
         where, message = rule.enforcement.where, rule.requirement
         is_error = rule.enforcement.severity == "error"
         try:
-            if where and not where.value_in(self._typed(event)):
+            if where and not where.value_in({**where.nulls, **self._typed(event)}):
                 return
         except Unevaluable:
             message += f" where {where}, which only the warehouse can evaluate"
@@ -135,7 +135,8 @@ class EventRules:
 
     def _typed(self, event: Mapping[str, Any]) -> dict[str, object]:
         """As the gate would read it: a value that is not of its field's type is NULL."""
-        row = {str(key).lower(): value for key, value in event.items()}
+        given_or_null = {**dict.fromkeys(self._contract.fields), **event}
+        row = {str(key).lower(): value for key, value in given_or_null.items()}
         for field in self._fields:
             if field.read and not field.parents and (given := event.get(field.name)) is not None:
                 try:

@@ -10,7 +10,7 @@ from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.gate.findings import breach, not_checked
 from failloud.gate.reading.columns import TypedRows
-from failloud.gate.reading.engine import Database, first_line
+from failloud.gate.reading.engine import Database, told
 from failloud.gate.rows.checks import in_scope
 from failloud.gate.rows.conditions import misordered
 from failloud.report import Finding
@@ -31,10 +31,11 @@ def measure_findings(
         try:
             [[value]] = database.execute(rule.measure(rows)).fetchall()
         except duckdb.Error as error:
-            reason = f"its SQL cannot be evaluated on the file: {first_line(error)}"
+            reason = f"its SQL cannot be evaluated on the file: {told(error, contract)}"
             yield not_checked(rule, reason, "warning")
             continue
         if not isinstance(value, int | float | Decimal) or math.isnan(value):
             yield not_checked(rule, "its query gave no number", "warning")
         elif not rule.allows(value):
-            yield breach(rule, place, f"{rule.requirement}, and is {value}")
+            result = "not" if contract.hides_values(rule) else value
+            yield breach(rule, place, f"{rule.requirement}, and is {result}")

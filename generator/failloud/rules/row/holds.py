@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -20,6 +21,7 @@ class Holds(SqlRule, FileCheck):
     """A condition across columns is never false."""
 
     kind = "holds"
+    topic = "condition"
     package_format = 2
 
     condition: Condition
@@ -43,10 +45,17 @@ class Holds(SqlRule, FileCheck):
             for name, field in contract.fields.items()
             if field.family not in ("nested", "binary") and name not in parents
         }
-        names = () if self.reads else self.condition.names
+        names = () if self.reads else Condition(re.sub(r"\.\w+", "", self.condition.code)).names
         return replace(self, fields=tuple(plain[name] for name in names if name in plain))
 
     def calls(self, contract: RuleSet) -> Calls:
+        paths = re.findall(r"\w+(?:\.\w+)+", self.condition.code)
+        for member in filter(None, map(contract.members.get, paths)):
+            if contract.fields[member.name.parts[0]].holds_json:
+                reason = (
+                    f"a dot does not read {member.name} as its type; use your engine's functions"
+                )
+                return [self.blocked(reason)]
         return SqlRule.calls(self._showing_fields(contract), contract)
 
     @property
@@ -65,7 +74,13 @@ class Holds(SqlRule, FileCheck):
         return f"satisfy {cited(self.condition)}"
 
     def fails(self, columns: Sequence[TypedColumn], now: datetime) -> str:
-        return f"not {self.condition.sql}"
+        # A row on which it raises would stop dbt too.
+        value = f"try({self.condition.sql}::boolean)"
+        return f"coalesce(not {value}, try({self.condition.sql} is null) is null)"
+
+    @property
+    def summary(self) -> str:
+        return cited(self.condition)
 
     @classmethod
     def changes(cls, versions: Versions[Self]) -> Iterable[Change]:

@@ -5,6 +5,7 @@ from typing import Self, final
 
 from failloud.document import Node
 from failloud.rules.change import Change, Versions
+from failloud.rules.clause import ENFORCEMENT_KEYS
 from failloud.rules.field import Field
 from failloud.rules.keys import TEXT, Key, described, mapping
 from failloud.rules.relation import Relation, Target
@@ -42,7 +43,7 @@ class Reconciles(SqlRule, TableRule):
         if tolerate := check.get("tolerate"):
             raise tolerate.error("`reconciles` takes `within`, not `tolerate`")
         node = check.require(cls.kind)
-        node.only(_KEYS)
+        node.only(_KEYS, dict.fromkeys(ENFORCEMENT_KEYS, "beside `reconciles`"))
         value, to, to_where = node.require("value"), node.require("to"), node.get("to_where")
         to_value = node.get("to_value") or value
         rule = cls(
