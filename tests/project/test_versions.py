@@ -218,3 +218,36 @@ def test_review_compares_an_incremental_version(project):
     project.write({"models/trips_v1.sql": "select 2 as id"})
     [finding] = project.findings("review", "--base", "HEAD")
     assert finding["details"]["refresh"] == "dbt run --full-refresh --select trips.v1"
+
+
+def test_an_incremental_model_changes_with_the_latest_version_and_not_with_the_first(project):
+    def reviewed(files):
+        project.git("add", "-A")
+        project.git("commit", "-m", "Next")
+        project.write(files)
+        return [finding["rule"] for finding in project.findings("review", "--base", "HEAD")]
+
+    reader = "{{ config(materialized='incremental', on_schema_change='fail') }}"
+    reader += " select id from {{ ref('trips') }}"
+    project.write({"models/trips.sql": "select 1 as id", "models/reader.sql": reader})
+    project.git("init")
+    entry = (
+        "models: [{name: trips, latest_version: 1, versions: [{v: 1, defined_in: trips}, v: 2]}]"
+    )
+    assert reviewed({"models/m.yml": entry, "models/trips_v2.sql": "select 2 as id"}) == []
+    promoted = entry.replace("latest_version: 1", "latest_version: 2")
+    assert reviewed({"models/m.yml": promoted}) == ["incremental-logic-changed"]
+
+
+def test_backtest_replays_the_version_that_the_contract_names(project):
+    names = {"trips": "trips", "trips.v1": "old_trips", "core.stops": "stops"}
+    dated = "select 1 as id, timestamp '2026-03-01 09:00' as made, '{}' as kind"
+    project.write(FILES | CORE | {"dbt_packages/core/models/stops.sql": dated.format("stops")})
+    project.write({f"models/{stem}.sql": dated.format(stem) for stem in ("trips", "old_trips")})
+    rules = "time: made\nfields: {kind: {constraints: {allowed_values: [x]}}}"
+    project.write({f"contracts/{stem}.yml": f"model: {n}\n{rules}" for n, stem in names.items()})
+    assert project.dbt("run", "--select", "trips", "stops").status == 0
+    findings = project.findings("backtest", "--days", "1", "--as-of", "2026-03-02")
+    messages = {f["details"]["relation"]: f["message"] for f in findings if f["rule"] == "one_of"}
+    assert messages.keys() == names.keys(), findings
+    assert all(f"'{stem}'" in messages[name] for name, stem in names.items()), messages

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from failloud.audit.hit import finding_at
@@ -147,10 +148,10 @@ def _columns_changed(
 def _logic_changed(
     name: Relation, old: _Version, new: _Version, unknown: list[str]
 ) -> Finding | None:
-    logic = new.catalog.logic
-    if logic(old.runs.full) != logic(new.runs.full):
+    logic, was = new.catalog.logic, partial(new.catalog.logic_since, old.catalog)
+    if was(old.runs.full) != logic(new.runs.full):
         message = f"the logic of {name} changes: production keeps its old rows as they are"
-    elif logic(old.runs.incremental) != logic(new.runs.incremental):
+    elif was(old.runs.incremental) != logic(new.runs.incremental):
         message = f"the incremental runs of {name} change: production will not repeat earlier ones"
     elif unknown:
         message = f"the columns of {name} may change with those of what it selects"

@@ -53,6 +53,13 @@ class Catalog:
             for token in tokens
         )
 
+    def logic_since(self, earlier: "Catalog", sql: str) -> tuple[str, ...]:
+        """The logic of `earlier`'s SQL. A parent that gains its first versions changes none."""
+        for name in self.project.versions.keys() - earlier.project.versions.keys():
+            was, now = (RelationName.of(side.project.ref(name)) for side in (earlier, self))
+            sql = sql.replace(was, now)
+        return self.logic(sql)
+
     def columns(self, path: str, sql: str) -> Columns:
         try:
             query = _parse(sql, self._dialect)
