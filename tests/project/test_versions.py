@@ -88,6 +88,7 @@ def test_dbt_tests_the_version_that_the_contract_names(project, style):
         ]
     ), built.output
     assert "there is no model finance.invoyces" in built.output
+    assert "1 row of trips.v3 breaks" in built.output
     inherited = {node["attached_node"] for name, node in nodes.items() if ".unique_" in name}
     assert inherited == {"model.shop.fares.v1.5", "model.shop.fares.v9"}
     assert ("failloud.one_of" in project.read("models/models.yml")) == (style == "generic")
