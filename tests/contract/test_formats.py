@@ -3,12 +3,14 @@
 import json
 import re
 import textwrap
+from contextlib import nullcontext
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import failloud
 from failloud.contract import Owner, read_contracts
 from failloud.contract.formats.json import parse_json
 from failloud.contract.formats.keywords import whole_match
@@ -57,6 +59,8 @@ def reasons(contract):
         "quality: [{metric: invalidValues, mustBe: 0, arguments: {validValues: [NO, null, 010]}}]",
         "quality: [{rule: validValues, validValues: [NO, 010]}]",
         "customProperties: [{property: enum, value: [NO, 010]}]",
+        """customProperties: [{property: enum, value: '["NO", "010"]'}]""",
+        """quality: [{rule: validValues, validValues: '["NO", "010"]'}]""",
         "description: One of NO|010.",
     ],
 )
@@ -99,10 +103,16 @@ def test_thresholds(read, threshold, tolerate, is_exact):
         ("logicalType: integer, logicalTypeOptions: {minimum: low}", "must be a number"),
         ("logicalType: string, logicalTypeOptions: {minimum: 1}", "not a string"),
         ("logicalTypeOptions: {multipleOf: 0}", "above 0"),
-        ("properties: [{name: zip, required: true}]", "nested"),
+        ("logicalTypeOptions: {required: [zip]}", "not one of its `properties`"),
+        ("nullable: false, required: false", "disagrees"),
+        ("logicalType: date, logicalTypeOptions: {format: yyyy-ww}", "yyyy-ww"),
+        ("logicalType: date, logicalTypeOptions: {format: 'dd/MM/yyyy[ G]'}", "[ G]"),
+        ("quality: [{type: custom, engine: dqx, implementation: x}]", "dqx"),
+        ("quality: [{type: sql, query: 'select 1 from {object}_old', mustBe: 0}]", "_old"),
+        ("quality: [{type: sql, query: \"select '{object}' = 't'\", mustBe: 0}]", "fills"),
         ("enum: ['${REGION}']", "variable"),
         ("requierd: true", "does not know"),
-        ("quality: [{type: custom, engine: soda, implementation: x}]", "soda"),
+        ("quality: [{type: custom, engine: soda, implementation: x}]", "Soda's `x`"),
         ("quality: [{metric: nullValues, mustBeGreaterThan: 3}]", "upper limit"),
         ("quality: [{metric: duplicateValues, mustBeLessThan: 9}]", "duplicates"),
         ("quality: [{type: sql, query: 'select 1'}]", "no threshold"),
@@ -166,6 +176,176 @@ def test_a_foreign_key_starts_from_a_whole_name(read, name, is_own):
     [contract] = read(ODCS + f"schema: [{{name: {name}, properties: [{{name: c}}], {keys}}}]")
     assert [rule.kind for rule in contract.rules] == (["references"] if is_own else [])
     assert reasons(contract) == ("" if is_own else "it starts from another relation")
+
+
+@pytest.mark.parametrize("to", ["[a.x]", "[a.x, b.y]"])
+def test_a_foreign_key_whose_ends_do_not_pair(read, to):
+    [contract] = read(odcs(table=f"relationships: [{{from: [t.c, t.c], to: {to}}}]"))
+    assert not contract.rules
+    assert "as many columns" in reasons(contract)
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_required"),
+    [("nullable: false", 1), ("nullable: true", 0), ("nullable: false, required: true", 1)],
+)
+def test_nullable(read, flags, is_required):
+    for [contract] in (read(odcs(flags)), read(dcs(flags))):
+        assert (rules(contract), reasons(contract)) == ([("required", "c", {})] * is_required, "")
+
+
+ZIP = "properties: [{name: zip, required: true}]"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (odcs(f"items: {{logicalType: object, {ZIP}}}"), "a list or a map"),
+        (odcs(f"map: {{value: {{{ZIP}}}}}"), "a list or a map"),
+        (odcs(f"logicalType: array, {ZIP}"), "type array"),
+        (odcs(f"physicalType: 'struct(zip int)[]', {ZIP}"), "neither a struct nor JSON"),
+        (odcs(f"logicalType: object, physicalType: xml, {ZIP}"), "xml"),
+        (odcs(f"logicalType: object, physicalType: text, {ZIP}"), "text"),
+        (dcs("type: array, items: {fields: {a: {fields: {b: {required: true}}}}}"), "a list"),
+        (dcs("type: map, values: {required: true}"), "a list or a map"),
+    ],
+)
+def test_what_dbt_cannot_reach_is_listed(read, text, reason):
+    [contract] = read(text)
+    assert not contract.rules
+    assert reason in reasons(contract)
+
+
+def soda(checks):
+    block = textwrap.indent(f"checks for T:\n- {checks}", "    ")
+    return dcs(root=f"quality:\n  type: SodaCL\n  specification: |-\n{block}")
+
+
+@pytest.mark.parametrize(
+    ("check", "kind", "terms", "tolerate"),
+    [
+        ("missing_count(C) = 0", "required", {}, None),
+        ("missing_percent(c) <= 2.5 %", "required", {}, "2.5%"),
+        ("missing_count(c): {fail: when >= 3}", "required", {}, 2),
+        ("invalid_count(c) between 0 and 4: {valid min: 1}", "min", {"value": 1}, 4),
+        ("duplicate_count(c) < 1", "unique_key", {}, None),
+        ("freshness(c::datetime) < 1d12h", "freshness", {"hours": 36}, None),
+        ("freshness(c): {fail: when > 2h}", "freshness", {"hours": 2}, None),
+        (
+            "{type: freshness_in_days, column: c, must_be_less_than: 2}",
+            "freshness",
+            {"hours": 48},
+            None,
+        ),
+        (
+            "{type: no_invalid_values, column: c, valid_values: [a]}",
+            "one_of",
+            {"values": ("a",)},
+            None,
+        ),
+    ],
+)
+def test_soda_checks(read, check, kind, terms, tolerate):
+    [contract] = read(soda(check))
+    assert (rules(contract), reasons(contract)) == ([(kind, "c", terms)], "")
+    [rule] = contract.rules
+    assert (rule.enforcement.tolerate, rule.clause.place.line, rule.is_check) == (
+        tolerate,
+        7,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("check", "reason"),
+    [
+        ("avg(c) > 1", "`avg(c) > 1`"),
+        ("row_count same as other", "threshold"),
+        ("row_count between (1 and 5", "must be a number"),
+        ("row_count", "no threshold"),
+        ("missing_count(gone) = 0", "`gone`"),
+        ("missing_count(c) > 3", "upper limit"),
+        ("missing_count(c) = 0: {missing regex: x}", "`missing regex`"),
+        ("missing_count(c) = 0: {filter: 'day = ${DAY}'}", "variable"),
+        ("invalid_count(c) = 0", "which values"),
+        ("invalid_count(c) = 0: {valid format: email}", "`email`"),
+        ("freshness(c) > 1d", "upper limit"),
+        ("[", "invalid YAML"),
+    ],
+)
+def test_soda_checks_that_are_listed(read, check, reason):
+    [contract] = read(soda(f"{check}\n- row_count > 0"))
+    assert [rule.kind for rule in contract.rules] == ([] if check == "[" else ["row_count"])
+    assert reason in reasons(contract)
+
+
+def test_a_filtered_check_stands_beside_prose(read):
+    check = "{type: no_invalid_values, valid_values: [a], filter_sql: n = 1}"
+    quality = f"quality: [{{type: custom, engine: soda, implementation: {check}}}]"
+    [contract] = read(odcs(f"description: One of a|b., {quality}"))
+    found = [(rule.values, rule.enforcement.where) for rule in contract.rules]
+    assert found == [(("a", "b"), None), (("a",), "n = 1")]
+
+
+def test_soda_checks_go_to_the_relation_that_they_name(read):
+    checks = "{checks for b: [row_count > 1], 'checks for a [daily]': [row_count > 2]}"
+    a, b = read(DCS + f"models: {{a: , b: }}\nquality: {{type: SodaCL, specification: {checks}}}")
+    assert (rules(a), rules(b)) == ([], [("row_count", {"above": 1})])
+    assert "`a [daily]`" in reasons(a)
+
+
+@pytest.mark.parametrize("top", ["apiVersion: v2.2.2", "standardVersion: 2.2.0", "uuid: x"])
+@pytest.mark.parametrize("dataset", ["dataset:", "dataset:\n  tables:"])
+def test_odcs_2(read, top, dataset):
+    tables = """
+  - table: parcels
+    priorTableName: boxes
+    columns:
+      - {column: id, isPrimary: true, sampleValues: [1]}
+      - {column: code, isUnique: true, isNullable: false}
+      - {column: sent, isNullable: true, quality: [{templateName: NullCheck, severity: warning}]}
+    quality: [{templateName: CountCheck, toolName: Tally}]
+productSlackChannel: '#post'
+stakeholders: [{username: ida, role: Owner}]
+slaProperties: [{property: latency, value: 1, unit: d, column: parcels.sent}]"""
+    [contract] = read(f"kind: managedDataset\n{top}\n{dataset}{tables}")
+
+    assert [(r.kind, *r.fields, r.enforcement.severity) for r in contract.rules] == [
+        ("unique_key", "code", "error"),
+        ("required", "code", "error"),
+        ("required", "sent", "warn"),
+        ("unique_key", "id", "error"),
+        ("required", "id", "error"),
+        ("freshness", "sent", "error"),
+    ]
+    assert contract.rules[0].clause.place.line == 8 + dataset.count("\n")
+    assert contract.owner == Owner("ida", "#post")
+    assert reasons(contract) == "it is written for another engine (Tally)"
+
+
+@pytest.mark.parametrize(
+    ("kind", "format", "good", "bad"),
+    [
+        ("date", "MM/dd/yyyy", "02/17/2026", "17/02/2026"),
+        ("date", "dd/mm/yyyy", "17/02/2026", "17/13/2026"),
+        ("date", "d MMM yy", "7 Feb 26", "2026-02-07"),
+        ("timestamp", "dd.MM.yyyy 'um' HH:mm Z", "17.02.2026 um 23:10 +0100", "17.02.2026"),
+        ("time", "hh:mm a", "11:10 PM", "23:10 PM"),
+        ("timestamp", "yyyy-MM-dd HH:mm:ssZ", "2026-02-17T23:10:00Z", "17.02.2026"),
+    ],
+)
+def test_each_column_has_its_own_time_format(tmp_path, kind, format, good, bad):
+    column = f'logicalType: {kind}, logicalTypeOptions: {{format: "{format}"}}'
+    contract, file = tmp_path / "c.yml", tmp_path / "t.csv"
+    contract.write_text(odcs(f"{column}}}, {{name: iso, logicalType: {kind}"))
+    iso = "10:00:00" if kind == "time" else "2026-01-31"
+    for value, passes in ((good, True), (bad, False)):
+        file.write_text(f"c,iso\n{value},{iso}\n")
+        loaded = failloud.load_contract(contract)
+        with nullcontext() if passes else pytest.raises(failloud.ContractViolation, match="c must"):
+            failloud.check_file(loaded, file)
+        with nullcontext() if passes else pytest.raises(failloud.ContractViolation, match="c must"):
+            failloud.validate({"c": value, "iso": iso}, loaded)
 
 
 def test_a_file_with_no_schema(read):
@@ -242,7 +422,7 @@ def test_json(data):
 @pytest.mark.parametrize(
     ("name", "text", "line", "cause"),
     [
-        ("c.yml", "kind: DataContract\napiVersion: v2.2.0", 2, "unknown version `v2.2.0`"),
+        ("c.yml", "kind: DataContract\napiVersion: v2.1.0", 2, "unknown version `v2.1.0`"),
         ("c.yml", "dataContractSpecification: 2.0.0", 1, "unknown version `2.0.0`"),
         ("c.yml", "openapi: 3.0.0\npaths: {}", 1, "unknown contract format"),
         ("c.yml", dcs("$ref: '#/definitions/skew'", "definitions: {sku: {}}"), 2, "mean `sku`"),

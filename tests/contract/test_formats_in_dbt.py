@@ -1,9 +1,12 @@
 """One contract in three formats, through `failloud generate` and real dbt."""
 
+import json
 import re
+import textwrap
 from collections import defaultdict
 
 import pytest
+import yaml
 
 NATIVE = r"""
     dataset: native
@@ -110,3 +113,120 @@ def test_three_formats_give_the_same_verdicts(project, style):
     )
     assert "must have a row count above 4" in run.output
     assert "contracts/odcs.yml, at schema.Orders.Order status" in run.output
+
+
+SODA = """
+    checks for TABLE:
+      - row_count:
+          warn: when < 5
+          fail: when not between 1 and 9
+      - missing_count(note) = 0:
+          missing values: [n/a]
+      - missing_percent(note) <= 25%
+      - invalid_count(size) = 0:
+          valid values: [S, M]
+          filter: cart = 2
+      - duplicate_count(cart, line) = 0
+      - duplicate_percent(size) < 25
+      - duplicate_count(cart, size) < 2
+      - freshness(sent) < 2d
+    """
+NESTED_ODCS = """
+    apiVersion: v3.1.0
+    schema:
+      - name: odcs
+        relationships: [{from: [odcs.cart, odcs.line], to: [lines.cart, lines.n]}]
+        properties:
+          - name: cart
+            nullable: false
+            quality:
+              - {query: 'select max(t."{property}") from a."{object}" t', mustBeLessThan: 3}
+          - {name: line}
+          - {name: note}
+          - {name: size}
+          - {name: sent}
+          - name: home
+            logicalType: object
+            logicalTypeOptions: {required: [Town]}
+            properties: [{name: Town, physicalName: city}]
+          - name: doc
+            physicalType: json
+            properties:
+              - {name: raw, physicalType: bytes, logicalTypeOptions: {pattern: x}}
+              - {name: box, properties: [{name: kg, logicalTypeOptions: {maximum: 9}}]}
+        quality: [{type: custom, engine: soda, implementation: SODA}]
+    """
+NESTED_DCS = """
+    dataContractSpecification: 0.9.3
+    models:
+      dcs:
+        fields:
+          cart:
+            nullable: false
+            quality:
+              - {type: sql, query: 'select max(`{field}`) from [{model}]', mustBeLessThan: 3}
+          line:
+          note:
+          size:
+          sent:
+          home: {type: object, fields: {city: {type: text, required: true}}}
+          doc: {type: json, fields: {box: {type: object, fields: {kg: {type: int, maximum: 9}}}}}
+    quality: {type: SodaCL, specification: SODA}
+    """
+NESTED_ROWS = """
+    (1, 1, 'ok', 'XL', {'city': 'Ulm'}, '{"box": {"kg": 9}, "raw": "x"}'::json),
+    (2, 1, 'ok', 'M', null, null)
+    """
+BAD_ROWS = """
+    (2, 1, 'n/a', 'XL', {'city': null}, '{"box": {"kg": 10}}'), (3, 2, null, 'S', null, '{}')
+    """
+NESTED_FAILURES = {
+    ("required", "home.city", None, 1),
+    ("max", "doc.box.kg", "10", 1),
+    ("sql", "cart", "it is 3", 1),
+    ("sql", "note", "it is 2", 1),
+    ("sql", "size", "it is 25.0", 1),
+    ("one_of", "size", "XL", 1),
+    ("unique_key", "cart, line", "2, 1", 2),
+    ("freshness", "sent", "the newest row is from 2020-01-01 10:00:00 UTC", 1),
+}
+
+
+def test_members_soda_and_keys_of_several_columns(project):
+    soda = textwrap.dedent(SODA)
+    as_text = json.dumps(soda.replace("TABLE", "odcs"))
+    as_mapping = json.dumps(yaml.safe_load(soda.replace("TABLE", "dcs")))
+    tables = [{"name": name} for name in ("odcs", "dcs", "lines")]
+    project.write(
+        {
+            "contracts/odcs.yml": NESTED_ODCS.replace("SODA", as_text),
+            "contracts/dcs.yml": NESTED_DCS.replace("SODA", as_mapping),
+            "models/sources.yml": json.dumps({"sources": [{"name": "main", "tables": tables}]}),
+        }
+    )
+    assert project.findings("generate") == []
+    project.sql("create table lines as from (values (1, 1), (2, 1), (3, 1), (1, 2)) t(cart, n)")
+
+    def failures(rows, sent):
+        for name in ("odcs", "dcs"):
+            values = f"(values {rows}) t(cart, line, note, size, home, doc)"
+            project.sql(f"create or replace table {name} as select *, {sent} as sent from {values}")
+        project.dbt("test", "--store-failures")
+        found = defaultdict(set)
+        for result in project.tests():
+            assert result["status"] != "error", result["message"]
+            name = re.search(r"contracts/(\w+)\.yml", result["compiled_code"])[1]
+            query = f"select rule, field, value, row_count from {result['relation_name']}"
+            for row in project.sql(query):
+                found[name, result["status"]].add(row)
+        return found
+
+    few = {("row_count", "", "it is 2", 1)}
+    assert failures(NESTED_ROWS, "now()") == {("odcs", "warn"): few, ("dcs", "warn"): few}
+    found = failures(f"{NESTED_ROWS}, {BAD_ROWS}", "timestamp '2020-01-01 10:00'")
+    assert found["dcs", "fail"] == NESTED_FAILURES
+    assert found["odcs", "fail"] ^ NESTED_FAILURES == {
+        ("references", "cart, line", "3, 2", 1),
+        ("max", "doc.box.kg", "10", 1),
+        ("max", "doc.box.kg", "10.0", 1),  # with no type, it is read as a decimal
+    }

@@ -45,7 +45,10 @@ def members(contract: Contract, calls: Sequence[Call]) -> dict[str, Any]:
     found = {}
     for member in contract.members_named(call.rule for call in calls):
         is_json = contract.fields[member.name.parts[0]].holds_json
-        facts = {"path": member.name.parts, "type": member.family, "json": is_json}
+        # JSON gives text, which a bound cannot be compared with, and has no binary.
+        needed = (rule.needed_family(contract) for rule in contract.active(Rule, [member.name]))
+        family = member.family or next(filter(None, needed), None)
+        facts = {"path": member.name.parts, "type": family != "binary" and family, "json": is_json}
         found[str(member.name)] = {key: value for key, value in facts.items() if value}
     return {"members": found} if found else {}
 

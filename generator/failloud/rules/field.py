@@ -39,6 +39,8 @@ class Field:
     """All its prose, with white space collapsed."""
     is_deprecated: bool = False
     deprecated_on: date | None = None
+    time_format: str | None = None
+    """For strptime, where a file or an event does not spell it as ISO."""
 
     @classmethod
     def whole_relation(cls, node: Node, enforcement: Enforcement | None = None) -> "Field":

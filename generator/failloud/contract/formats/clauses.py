@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from failloud.contract.formats.json import parse_json
 from failloud.contract.prose import read_contract_prose
 from failloud.core.errors import InputError
 from failloud.document import Node
@@ -74,17 +76,17 @@ def of_field(field: Field, clauses: Iterable[Rule | Unenforced]) -> Clauses:
             yield replace(each, field=field.name)
 
 
-def nested(clauses: Iterable[Rule | Unenforced]) -> Clauses:
+def nested(clauses: Iterable[Rule | Unenforced], place: str = "a nested field") -> Clauses:
     for each in clauses:
         if isinstance(each, Rule):
-            reason = f"`{each.kind}` cannot reach inside a nested field"
+            reason = f"`{each.kind}` cannot reach inside {place}"
             yield Unenforced(each.clause, reason, rule=each)
         else:
             yield each
 
 
 def nested_key(flag: Node) -> Unenforced:
-    return unenforced(flag, "a key cannot reach inside a nested field")
+    return unenforced(flag, "a primary key is read from columns, not from nested fields")
 
 
 def keyed(node: Node, key: str) -> Node:
@@ -95,6 +97,14 @@ def keyed(node: Node, key: str) -> Node:
     elif isinstance(value, list):
         value = [keyed(item, key) for item in value]
     return Node(value, node.path, node.line, key, node.column, node.block, node.source)
+
+
+def decoded(node: Node) -> Node:
+    """The list or mapping in a string of JSON, as converters write one. Else the node itself."""
+    if isinstance(node.value, str) and node.value.lstrip().startswith(("[", "{")):
+        with suppress(InputError):
+            return keyed(parse_json("\n" * (node.line - 1) + node.value, node.path), node.key)
+    return node
 
 
 def word(node: Node, *keys: str) -> str:

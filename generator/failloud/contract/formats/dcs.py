@@ -15,7 +15,6 @@ from failloud.contract.formats.clauses import (
     is_personal,
     is_set,
     keyed,
-    nested,
     nested_key,
     of_field,
     remarks,
@@ -24,14 +23,17 @@ from failloud.contract.formats.clauses import (
     unknown_keys,
     word,
 )
+from failloud.contract.formats.metrics import Subject
 from failloud.contract.formats.quality import read_quality
 from failloud.contract.formats.refs import MEMBER_KEYS, Definitions
+from failloud.contract.formats.soda import is_soda, read_soda
 from failloud.contract.formats.tables import (
     NOT_ABOUT_ROWS,
     Table,
     promise_freshness,
     reference,
     share,
+    within,
 )
 from failloud.contract.model import Contract, Owner
 from failloud.disk.files import Folder, bare_stem
@@ -70,6 +72,11 @@ def read_dcs(root: Node, folder: Folder) -> list[Contract]:
     tables = tables or [Table(root, ())]
     for name, node in root.get_entries("servicelevels").items():
         tables[0].clauses += attempt(node, _service_level, name, tables)
+    if (quality := root.get("quality")) and is_soda(quality):
+        tables[0].clauses += attempt(quality, read_soda, Subject(tables[0], tables, None))
+    elif quality:
+        reason = f"it is written for another engine ({word(quality, 'type')})"
+        tables[0].clauses.append(unenforced(quality, reason))
     share(_file_clauses(root), tables)
 
     info = get_or_empty(root, "info")
@@ -143,10 +150,11 @@ def _field_clauses(node: Node, field: Field, table: Table, tables: Sequence[Tabl
     yield from read_quality(node, table, tables, field)
     if description := node.get("description"):
         yield from keywords.description(description, field)
-    members = filter(None, map(node.get, MEMBER_KEYS))
-    for child in (*node.get_entries("fields").values(), *members):
-        inner = table.add_member(field, child, _field(field.name, child))
-        yield from nested(of_field(inner, _field_clauses(child, inner, table, tables)))
+    items = [(key, child) for key in MEMBER_KEYS if (child := node.get(key))]
+    for name, child in (*node.get_entries("fields").items(), *items):
+        inner = table.add_member(field, _field(word(child, "physicalName") or name, child))
+        clauses = _field_clauses(child, inner, table, tables)
+        yield from within(field, inner, clauses, is_item=(name, child) in items)
         if flag := _key_flag(child):
             yield nested_key(flag)
     yield from unknown_keys(node, _FIELD_KEYS)
@@ -180,8 +188,6 @@ def _service_level(node: Node, name: str, tables: Sequence[Table]) -> list[Rule]
 
 
 def _file_clauses(root: Node) -> Clauses:
-    if quality := root.get("quality"):
-        yield unenforced(quality, f"it is written for another engine ({word(quality, 'type')})")
     if notice := root.get("terms", "noticePeriod"):
         yield unenforced(notice, "it is a term of the agreement, which rows cannot show")
     if terms := root.get("terms"):

@@ -5,10 +5,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from failloud.contract.formats.clauses import Clauses, Unusable, attempt, stated, unenforced
+from failloud.contract.formats.clauses import (
+    Clauses,
+    Unusable,
+    attempt,
+    decoded,
+    is_set,
+    remark,
+    stated,
+    unenforced,
+)
 from failloud.contract.prose import read_prose
 from failloud.document import Node
-from failloud.rules import Clause, Field, FieldPath, Rule, Unenforced
+from failloud.rules import Clause, Enforcement, Field, FieldPath, Rule, Unenforced
 from failloud.rules.registry import keys_at
 from failloud.rules.row.bounds import Bound, Length, Max, MaxLength, Min, MinLength
 from failloud.rules.row.one_of import OneOf
@@ -31,6 +40,7 @@ def description(node: Node, field: Field) -> Clauses:
 
 def enum(node: Node, field: Field) -> Clauses:
     """A list of values, or of mappings that each have a `value`."""
+    node = decoded(node)
     if not isinstance(node.value, list):
         raise node.invalid("a list")
     values = [
@@ -79,11 +89,7 @@ def primary_key(
 ) -> list[Rule]:
     """That the key is unique and never NULL, as far as no rule says so already."""
     rules = (each for each in clauses if isinstance(each, Rule) and not each.clause.sentence)
-    said = {
-        (type(each), each.fields)
-        for each in rules
-        if each.enforcement.severity == "error" and not each.enforcement.tolerate
-    }
+    said = {(type(each), each.fields) for each in rules if each.enforcement == Enforcement()}
     clause = Clause.of(node)
     implied = [
         UniqueKey(fields=tuple(names), clause=clause),
@@ -92,8 +98,8 @@ def primary_key(
     return [rule for rule in implied if (type(rule), rule.fields) not in said]
 
 
-def _flag(kind: Callable[[], Rule], node: Node, field: Field) -> Clauses:
-    if node.boolean():
+def _flag(kind: Callable[[], Rule], node: Node, field: Field, when: bool = True) -> Clauses:
+    if node.boolean() == when:
         yield stated(kind(), node, field)
 
 
@@ -110,6 +116,9 @@ def _bound(kind: type[Bound], node: Node, field: Field, exclusive: bool = False)
 
 
 def _format(node: Node, field: Field) -> Clauses:
+    if field.time_format:
+        yield remark(node, "it says how a file or an event spells the value")
+        return
     if node.text().lower() != "uuid" or field.family != "string":
         raise Unusable(f"failloud has no test for the format `{node.text()}`")
     yield stated(Pattern(_UUID), node, field)
@@ -117,6 +126,7 @@ def _format(node: Node, field: Field) -> Clauses:
 
 KEYWORDS: dict[str, Callable[[Node, Field], Iterable[Rule | Unenforced]]] = {
     "required": partial(_flag, Required),
+    "nullable": partial(_flag, Required, when=False),
     "unique": partial(_flag, UniqueKey),
     "enum": enum,
     "pattern": pattern,
@@ -134,6 +144,9 @@ KEYWORDS: dict[str, Callable[[Node, Field], Iterable[Rule | Unenforced]]] = {
 def keywords(node: Node, field: Field) -> Clauses:
     """The rules of those keys of a mapping that are in KEYWORDS."""
     entries = {key: value for key, value in node.entries().items() if value.value is not None}
+    nullable = entries.pop("nullable", None) if "required" in entries else None
+    if nullable and is_set(nullable) == is_set(entries["required"]):
+        yield unenforced(nullable, "it disagrees with `required`, which is followed")
     for bound in ("minimum", "maximum"):
         # Before ODCS 3.1, `exclusiveMinimum` was a flag on `minimum`.
         exclusive = "exclusive" + bound.title()

@@ -1,9 +1,10 @@
-"""The Open Data Contract Standard, 3.0 to 3.2."""
+"""The Open Data Contract Standard, 2.2 to 3.2."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from failloud.contract.formats import keywords
 from failloud.contract.formats.clauses import (
@@ -11,12 +12,12 @@ from failloud.contract.formats.clauses import (
     Unusable,
     attempt,
     collapsed,
+    decoded,
     descriptions,
     get_or_empty,
     is_personal,
     is_set,
     keyed,
-    nested,
     nested_key,
     of_field,
     remark,
@@ -26,6 +27,7 @@ from failloud.contract.formats.clauses import (
     unknown_keys,
     word,
 )
+from failloud.contract.formats.odcs2 import as_version_3, is_version_2
 from failloud.contract.formats.quality import read_quality
 from failloud.contract.formats.tables import (
     NOT_ABOUT_ROWS,
@@ -33,13 +35,18 @@ from failloud.contract.formats.tables import (
     promise_freshness,
     reference,
     share,
+    within,
 )
+from failloud.contract.formats.time_format import strptime_format
 from failloud.contract.keys import RELATION_KEYS, read_key
 from failloud.contract.model import Consumer, Contract, Owner
 from failloud.disk.files import bare_stem
 from failloud.document import Node
 from failloud.rules import Clause, Field, FieldPath, Rule
 from failloud.rules.registry import keys_at
+from failloud.rules.relation import Target
+from failloud.rules.row.required import Required
+from failloud.rules.table.references import References
 from failloud.rules.types import family_of
 
 _VERSIONS = re.compile(r"v?3\.[0-2](\.\d+)?")
@@ -60,11 +67,13 @@ _UNKNOWN_PROPERTY = "failloud does not know this custom property"
 
 
 def read_odcs(root: Node) -> list[Contract]:
+    if is_version_2(root):
+        root = as_version_3(root)
     standard = root.require("apiVersion")
     if not _VERSIONS.fullmatch(standard.text()):
         raise standard.error(
             f"unknown version `{standard.text()}` of the Open Data Contract Standard",
-            "failloud reads v3.0 to v3.2",
+            "failloud reads v2.2 to v3.2",
         )
     if (kind := root.get("kind")) and kind.value != "DataContract":
         raise kind.invalid("`DataContract`")
@@ -98,11 +107,9 @@ def read_odcs(root: Node) -> list[Contract]:
 def _table(item: Node, has_timestamps: bool) -> Table:
     name = _name(item)
     names = dict.fromkeys((word(item, "physicalName") or name, name))
-    table = Table(keyed(item, f"schema.{name}"), tuple(names))
+    table = Table(keyed(item, f"{item.key}.{name}"), tuple(names), has_timestamps=has_timestamps)
     for node in _properties(table.node):
-        field = _field(node)
-        if field.type == "date" and not has_timestamps and not node.get("physicalType"):
-            field = replace(field, type="date/timestamp")  # version 3.0 has one word for both
+        field = _field(node, table)
         table.add_field(field)
         table.aliases[word(node, "name")] = field.name
         table.aliases.setdefault(word(node, "id"), field.name)
@@ -123,15 +130,22 @@ def _custom(node: Node) -> Iterator[tuple[str, Node]]:
     """Each custom property's name, and its value."""
     for item in node.get_items("customProperties"):
         name, value = word(item, "property"), get_or_empty(item, "value")
+        value = value if name == "default" else decoded(value)
         yield name, keyed(value, f"{node.key or 'customProperties'}.{name}")
 
 
-def _field(node: Node) -> Field:
+def _field(node: Node, table: Table) -> Field:
+    physical, logical = word(node, "physicalType"), word(node, "logicalType")
+    written = word(get_or_empty(node, "logicalTypeOptions"), "format")
+    is_time = family_of(_type(physical, logical) or "") in ("date", "timestamp", "time")
+    if logical == "date" and not physical and not table.has_timestamps:
+        logical = "date/timestamp"
     custom = replace(node, value=dict(_custom(node)))
     return Field(
         FieldPath(word(node, "physicalName", "name")),
         Clause.of(node),
-        type=_type(word(node, "physicalType"), word(node, "logicalType")),
+        type=_type(physical, logical),
+        time_format=strptime_format(written) if is_time else None,
         pii=is_personal(node) or is_personal(custom),
         description=collapsed(node.get("description")),
         is_deprecated=is_set(node.get("deprecated")) or is_set(custom.get("deprecated")),
@@ -183,24 +197,31 @@ def _property(node: Node, field: Field, table: Table, tables: Sequence[Table]) -
             yield remark(value, _UNKNOWN_PROPERTY)
     if description := node.get("description"):
         yield from keywords.description(description, field)
-    members = (node.get("items"), node.get("map", "key"), node.get("map", "value"))
-    for child in (*_properties(node), *filter(None, members)):
-        inner = table.add_member(field, child, _field(child))
-        yield from nested(of_field(inner, _property(child, inner, table, tables)))
+    listed = {str(each.value): each for each in node.get_items("logicalTypeOptions", "required")}
+    described = {word(child, "name") for child in _properties(node)}
+    for name in (name for name in listed if name not in described):
+        yield unenforced(listed[name], f"it names `{name}`, which is not one of its `properties`")
+    held = (node.get("items"), node.get("map", "key"), node.get("map", "value"))
+    for child in (*_properties(node), *filter(None, held)):
+        inner = _field(child, table)
+        if child in held:
+            inner = replace(inner, name=FieldPath(child.key.rpartition(".")[2]))
+        inner = table.add_member(field, inner)
+        clauses = _property(child, inner, table, tables)
+        if word(child, "name") in listed and not is_set(child.get("required")):
+            clauses = chain([stated(Required(), listed[word(child, "name")], inner)], clauses)
+        yield from within(field, inner, clauses, is_item=child in held)
         if is_set(child.get("primaryKey")):
             yield nested_key(child.require("primaryKey"))
     yield from unknown_keys(node, _PROPERTY_KEYS)
 
 
 def _options(options: Node, field: Field) -> Clauses:
-    usable = {}
-    for key, node in options.entries().items():
-        # Here `required` lists an object's members.
-        if key in keywords.KEYWORDS and key != "required":
-            usable[key] = node
-        else:
-            yield unenforced(node, "failloud has no test for this option")
-    yield from keywords.keywords(replace(options, value=usable), field)
+    # Here `required` lists an object's members.
+    given = {key: node for key, node in options.entries().items() if key != "required"}
+    for key in (key for key in given if key not in keywords.KEYWORDS):
+        yield unenforced(given[key], "failloud has no test for this option")
+    yield from keywords.keywords(replace(options, value=given), field)
 
 
 def _primary_key(table: Table, properties: list[tuple[Node, Field]]) -> Clauses:
@@ -209,7 +230,11 @@ def _primary_key(table: Table, properties: list[tuple[Node, Field]]) -> Clauses:
         return
     # Padding sorts the positions as numbers, and cannot fail on one that is not.
     parts.sort(key=lambda part: word(part[0], "primaryKeyPosition").rjust(9))
-    nullable = {name for node, name in parts if word(node, "required").lower() == "false"}
+    nullable = {
+        name
+        for node, name in parts
+        if word(node, "required").lower() == "false" or is_set(node.get("nullable"))
+    }
     key = keyed(parts[0][0].require("primaryKey"), f"{table.node.key}.primaryKey")
     yield from keywords.primary_key(key, [name for _, name in parts], table.clauses, nullable)
 
@@ -219,17 +244,21 @@ def _relationship(
 ) -> Clauses:
     if word(node, "type") not in ("", "foreignKey"):
         raise Unusable("it is not a foreign key")
-    ends = node.require("to").items()
-    starts = [] if field else node.require("from").items()
-    if not ends or (not field and (len(starts), len(ends)) != (1, 1)):
-        raise Unusable("failloud has no test for a foreign key of several columns")
-    if not field:
-        start = reference(starts[0], [table])
-        if not f".{table.names[0]}".endswith(f".{start.to}"):
-            raise Unusable("it starts from another relation")
-        field = table.fields[table.column(str(start.field))]
-    for end in ends:
-        yield stated(reference(end, tables), node, field)
+    ends = [reference(end, tables) for end in node.require("to").items()]
+    if not ends:
+        raise Unusable("its `to` names no column")
+    if field:
+        yield from (stated(end, node, field) for end in ends)
+        return
+    starts = [reference(start, [table]) for start in node.require("from").items()]
+    if not all(f".{table.names[0]}".endswith(f".{start.to}") for start in starts):
+        raise Unusable("it starts from another relation")
+    if len(starts) != len(ends) or len({end.to for end in ends}) > 1:
+        raise Unusable("its `to` must name as many columns as its `from`, all of one relation")
+    columns = [table.column(str(start.field)) for start in starts]
+    to = Target(str(ends[0].to), None, node.require("to").place)
+    key = References.of_key(columns, to, [str(end.field) for end in ends])
+    yield replace(key, clause=Clause.of(node))
 
 
 def _statement(node: Node, name: str, table: Table) -> Clauses:

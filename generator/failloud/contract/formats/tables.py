@@ -7,17 +7,21 @@ from decimal import Decimal
 from typing import Any
 
 from failloud.contract.assembly import assemble
-from failloud.contract.formats.clauses import Unusable
+from failloud.contract.formats.clauses import Clauses, Unusable, nested, of_field
 from failloud.contract.model import Contract
 from failloud.core.errors import InputError
 from failloud.document import Node
 from failloud.rules import Clause, Field, FieldPath, Rule, Unenforced
 from failloud.rules.relation import Target
+from failloud.rules.row.base import RowRule
 from failloud.rules.table.freshness import Freshness
 from failloud.rules.table.references import References
 
 NOT_ABOUT_ROWS = "it is a promise about the service, which rows cannot show"
 
+_HOLDS_MEMBERS = re.compile(
+    r"(?is)(object \()?(super|row\b.*\))\)?|object|record|jsonb?|variant|struct( ?[<(].*[>)])?"
+)
 _SECONDS = {
     unit: seconds
     for seconds, units in {
@@ -48,6 +52,8 @@ class Table:
     """Column names, by logical name or id."""
     clauses: list[Rule | Unenforced] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
+    has_timestamps: bool = True
+    """Before ODCS 3.1, `date` stood for timestamps too."""
 
     def has(self, name: str) -> bool:
         return name in self.aliases or name in self.fields
@@ -58,9 +64,9 @@ class Table:
             raise InputError(cause, new.clause.place)
         self.fields[new.name] = new
 
-    def add_member(self, parent: Field, node: Node, inner: Field) -> Field:
+    def add_member(self, parent: Field, inner: Field) -> Field:
         """The nested field, under its path from the column."""
-        name = FieldPath(*parent.name.parts, node.key.rpartition(".")[2])
+        name = FieldPath(*parent.name.parts, inner.name)
         self.members[name] = replace(inner, name=name)
         return self.members[name]
 
@@ -70,20 +76,33 @@ class Table:
         return FieldPath(self.aliases.get(name, name))
 
     def contract(self, fallback_name: str, **facts: Any) -> Contract:
-        return assemble(
+        # A check on some rows neither repeats nor contradicts a sentence about them all.
+        filtered = [c for c in self.clauses if isinstance(c, RowRule) and c.enforcement.where]
+        contract = assemble(
             self.fields,
-            self.clauses,
+            (clause for clause in self.clauses if clause not in filtered),
             dataset=self.names[0] if self.names else fallback_name,
             members=self.members,
             place=self.node.place,
             targets=self._targets(),
             **facts | self.facts,
         )
+        return replace(contract, rules=(*contract.rules, *filtered))
 
     def _targets(self) -> tuple[Target, ...]:
         """Each name, then its tails: `warehouse.shop.orders` may be `shop.orders` or `orders`."""
         tails = (name.split(".", cuts)[-1] for name in self.names for cuts in range(3))
         return tuple(Target(name, None, self.node.place) for name in dict.fromkeys(tails) if name)
+
+
+def within(parent: Field, member: Field, clauses: Clauses, is_item: bool) -> Clauses:
+    """A nested field's clauses, which stay rules only where the macros can reach it."""
+    own = of_field(member, clauses)
+    if is_item:
+        return nested(own, "a list or a map")
+    if not _HOLDS_MEMBERS.fullmatch(parent.type or "object"):
+        return nested(own, f"the type {parent.type}, which is neither a struct nor JSON")
+    return nested(own, "a member whose time is not written as ISO") if member.time_format else own
 
 
 def share(clauses: Iterable[Rule | Unenforced], tables: Sequence[Table]) -> None:
@@ -118,7 +137,7 @@ def reference(node: Node, tables: Sequence[Table]) -> References:
 
 def promise_freshness(node: Node, duration: str, element: str, tables: Sequence[Table]) -> None:
     """Give the rule to the tables that `element` names: a table, a column, both or neither."""
-    hours = _hours(duration)
+    hours = hours_in(duration)
     relation, _, column = element.rpartition(".")
     if table_named(tables, element):
         relation, column = element, ""
@@ -134,7 +153,7 @@ def promise_freshness(node: Node, duration: str, element: str, tables: Sequence[
         table.clauses.append(Freshness(hours, fields=columns, clause=Clause.of(node)))
 
 
-def _hours(duration: str) -> int | Decimal:
+def hours_in(duration: str) -> int | Decimal:
     text = duration.strip().lower()
     is_duration = len(text) < 50 and _DURATION.fullmatch(text)
     amounts = text.replace("t", " ") if text.startswith("p") else text  # ISO 8601's `P1DT2H`

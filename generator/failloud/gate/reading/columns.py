@@ -110,9 +110,13 @@ class TypedRows:
                 is_rounded = f"({parsed} >= 1e11 and contains({text}, 'E+'))"
                 is_wrong += f" or {parsed} <> floor({parsed}) or {is_rounded}"
             return f"try_cast({text} as double)", is_wrong
+        field = self._contract.field(name)
+        own = field and field.time_format
+        if family == "time" and own:
+            return f"try_strptime({text}, {literal(own)})::timestamp::time", "false"
         if family in ("date", "timestamp"):
-            pattern = settings.date_format if family == "date" else settings.timestamp_format
-            if pattern:
+            shared = settings.date_format if family == "date" else settings.timestamp_format
+            if pattern := shared or own:
                 return f"try_strptime({text}, {literal(pattern)})::timestamp", _misdated(
                     text, parsed
                 )

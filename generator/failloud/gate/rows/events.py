@@ -152,6 +152,8 @@ def _prepared(
     read = _READERS[family] if family else None
     if tick := epoch_microseconds(contract, field.name):
         read = _counted_time(tick)
+    elif read and field.time_format:
+        read = _spelt_time(read, field.time_format, family)
     elif family == "decimal" and not field.family:
         read = _untyped_number
     *parents, key = field.name.parts
@@ -223,6 +225,16 @@ def _timestamp(value: Any) -> datetime:
 def _date(value: Any) -> datetime:
     if (read := _timestamp(value)).time() != time():
         raise ValueError
+    return read
+
+
+def _spelt_time(read_iso: Reader, pattern: str, family: Family | None) -> Reader:
+    def read(value: Any) -> Any:
+        if not isinstance(value, str):
+            return read_iso(value)
+        parsed = datetime.strptime(value, pattern)
+        return read_iso(parsed.time() if family == "time" else parsed)
+
     return read
 
 
