@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-import click
+import pyte
 import pytest
 
 from tests.benchmarks.large_project import large_project
@@ -51,7 +51,7 @@ def start(shop, command, stderr, held_at="nothing", delay=0, **env):
     return subprocess.Popen(
         [sys.executable, "-c", HELD_COMMAND, str(delay), held_at, *command.split()],
         cwd=shop.root,
-        env=os.environ | {"CI": "", "TERM": "xterm"} | env,
+        env=os.environ | {"CI": "", "TERM": "xterm", "NO_COLOR": "1", "COLUMNS": ""} | env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=stderr,
@@ -84,25 +84,22 @@ def read(terminal):
         return b""
 
 
-def left_on_screen(sent):
-    lines = []
-    for line in click.unstyle(sent).split("\n"):
-        visible = ""
-        for stroke in line.split("\r"):
-            visible = stroke + visible[len(stroke) :]
-        lines.append(visible.rstrip())
-    return "\n".join(lines).strip()
+def left_on_screen(sent, columns=200):
+    screen = pyte.Screen(columns, 24)
+    pyte.Stream(screen).feed(sent)
+    assert not screen.cursor.hidden
+    return "\n".join(line.rstrip() for line in screen.display).strip()
 
 
 @pytest.mark.parametrize(
     ("command", "held_at", "line"),
     [
-        ("audit --format json", MODEL, "audit: reading files  [#"),
-        ("review --base main", MODEL, "review: at the base: reading files  [#"),
-        ("generate --check", CONTRACT, "generate: reading contracts  [##########----------]  1/2"),
-        ("init --dry-run", MODEL, "init: tracing columns  [#"),
-        ("explain --coverage", MODEL, "explain: tracing columns  [#"),
-        ("lint", CONTRACT, "lint: reading contracts  [#"),
+        ("audit --format json", MODEL, "audit: reading files  ━"),
+        ("review --base main", MODEL, "review: at the base: reading files  ━"),
+        ("generate --check", CONTRACT, "generate: reading contracts  ━━━━━━━━━━            1/2"),
+        ("init --dry-run", MODEL, "init: tracing columns  ━"),
+        ("explain --coverage", MODEL, "explain: tracing columns  ━"),
+        ("lint", CONTRACT, "lint: reading contracts  ━"),
         (f"gate {CONTRACT} a.csv", "a.csv", "gate: a.csv"),
     ],
     ids=["audit", "review", "generate", "init", "explain", "lint", "gate"],
@@ -121,7 +118,7 @@ def test_an_error_has_its_line_to_itself(shop):
 
 
 def test_an_interrupt_erases_the_line(shop):
-    sent, _ = on_terminal(shop, "audit", until="files  [#", held_at=MODEL, interrupt=True)
+    sent, _ = on_terminal(shop, "audit", until="files  ━", held_at=MODEL, interrupt=True)
     assert left_on_screen(sent) == "Aborted!"
 
 
@@ -129,8 +126,10 @@ def test_a_file_name_can_neither_wrap_the_line_nor_steer_the_terminal(shop):
     name = f"\x1b[2J注文{'x' * 40}.csv"
     shop.write({name: shop.read("a.csv")})
     command = f"gate {CONTRACT} {name}"
-    sent, _ = on_terminal(shop, command, until="gate: ?[2J??x", columns=30, held_at=name)
-    assert max(map(len, sent.split("\r"))) < 30
+    sent, _ = on_terminal(shop, command, until="gate: ?[2J注文x", columns=30, held_at=name)
+    assert "\x1b[2J" not in sent
+    assert sent.count("\n") == 1
+    assert left_on_screen(sent, columns=30) == ""
 
 
 @pytest.mark.parametrize("options", [{"delay": 3600}, {"CI": "true"}, {"TERM": "dumb"}])

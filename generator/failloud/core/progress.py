@@ -12,16 +12,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TextIO, TypeVar
-
-import click
+from typing import TypeVar
 
 T = TypeVar("T")
 
 _DELAY_SECONDS = 0.5
-_REDRAW_SECONDS = 0.1
-# Control characters, and any that may be two columns wide: a line that wraps cannot be erased.
-_UNSAFE = re.compile("[^ -~\xa0-\u052f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(eq=False)
@@ -55,12 +51,12 @@ def counted(items: Collection[T], title: str = "") -> Iterator[T]:
 @contextmanager
 def shown(title: str) -> Iterator[None]:
     """Show the steps of the work inside, which must print nothing itself."""
-    if not _is_watched():
+    if not _is_interactive():
         yield
         return
     steps, finished = [_Step(title)], threading.Event()
     # A thread, so that the line moves during one long query too.
-    painter = threading.Thread(target=_paint, args=(sys.stderr, steps, finished), daemon=True)
+    painter = threading.Thread(target=_paint, args=(steps, finished), daemon=True)
     painter.start()
     token = _steps.set(steps)
     try:
@@ -71,37 +67,31 @@ def shown(title: str) -> Iterator[None]:
         painter.join()
 
 
-def _is_watched() -> bool:
+def _is_interactive() -> bool:
     # Some CI services give a job a terminal, and keep all that is drawn on it.
     is_logged = os.environ.get("CI") or os.environ.get("TERM") == "dumb"
     return not is_logged and sys.stderr is not None and sys.stderr.isatty()
 
 
-def _paint(terminal: TextIO, steps: list[_Step], finished: threading.Event) -> None:
+def _paint(steps: list[_Step], finished: threading.Event) -> None:
     started = time.monotonic()
     if finished.wait(_DELAY_SECONDS):
         return
-    with suppress(OSError):  # the terminal may close before the work ends
-        while not finished.is_set():
-            _draw(terminal, _describe(steps.copy(), time.monotonic() - started))
-            finished.wait(_REDRAW_SECONDS)
-        _draw(terminal, "")
+    # Only a run that lasts pays for these imports.
+    from rich.console import Console
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
 
+    def line() -> Table:
+        title = _CONTROL.sub("?", ": ".join(each.title for each in steps if each.title))
+        cells: list[Text | ProgressBar] = [Text(title, no_wrap=True)]
+        if last := next((each for each in steps[::-1] if each.total > 1), None):
+            cells += ProgressBar(last.total, last.done, 20), Text(f"{last.done}/{last.total}")
+        row = Table.grid(padding=(0, 2))
+        row.add_row(*cells, f"{time.monotonic() - started:.0f}s")
+        return row
 
-def _describe(steps: list[_Step], seconds: float) -> str:
-    line = ": ".join(each.title for each in steps if each.title)
-    if counting := next((each for each in reversed(steps) if each.total > 1), None):
-        # Left to draw itself, the bar would show at once, and stay.
-        bar = click.progressbar(
-            length=counting.total, label=line, width=20, show_pos=True, show_eta=False, hidden=True
-        )
-        bar.update(counting.done)
-        line = bar.format_progress_line()
-    return f"{line}  {seconds:.0f}s"
-
-
-def _draw(terminal: TextIO, line: str) -> None:
-    width = (os.get_terminal_size(terminal.fileno()).columns or 80) - 1
-    # With the cursor at the start, the `^C` that a terminal echoes is erased too.
-    terminal.write(f"\r{_UNSAFE.sub('?', line)[:width]:{width}}\r")
-    terminal.flush()
+    with suppress(OSError), Live(console=Console(stderr=True), get_renderable=line, transient=True):
+        finished.wait()
