@@ -3,7 +3,8 @@ import json
 import pytest
 
 from failloud.core.errors import InputError, Place
-from failloud.diff.avro import Schema, avro_changes
+from failloud.diff.avro.schema import Schema
+from failloud.diff.avro.verdict import avro_changes
 from failloud.report.rules import RULES
 from failloud.rules.statements.policy import COMPATIBILITIES
 from tests.support import failloud

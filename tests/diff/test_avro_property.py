@@ -13,7 +13,8 @@ from itertools import count
 import fastavro
 from fastavro.read import SchemaResolutionError
 
-from failloud.diff.avro import Schema, avro_changes
+from failloud.diff.avro.schema import Schema
+from failloud.diff.avro.verdict import avro_changes
 from failloud.rules.statements.policy import COMPATIBILITIES
 
 PAIRS = 400

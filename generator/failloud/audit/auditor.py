@@ -1,7 +1,5 @@
 """Runs the rules over files, and lets annotations settle what they find."""
 
-import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -80,7 +78,7 @@ class Auditor:
         if self.project.is_model(path):
             hits.append(incremental_ignores_columns.check(source, self.project))
         if path.endswith(".py"):
-            tree = _python(source)
+            tree = source.parse_python()
             hits += swallowed_exception.check(source, tree)
             hits += positional_read.check_python(source, tree)
         elif positional_read.MENTION.search(source.text):
@@ -122,12 +120,3 @@ def _gravity(hit: Hit) -> tuple[bool, int, int]:
     finding = hit.finding
     values = len(finding.details.get("values", ()))
     return hit.is_harmless, SEVERITIES.index(finding.severity), -values
-
-
-def _python(source: Source) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        place = Place(source.path, getattr(error, "lineno", None) or 1)
-        raise InputError(f"invalid Python: {getattr(error, 'msg', error)}", place) from None

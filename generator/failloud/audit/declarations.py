@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from failloud.core.errors import InputError, Place
 from failloud.project import Bindings, Project, Relation
@@ -46,7 +46,7 @@ class Declarations:
         """YAML files that were needed, and could not be read."""
         self._project = project
         self._bindings = bindings
-        self._tests: dict[tuple[Relation, tuple[str, ...]], list[DbtTest]] = {}
+        self._tests_of = cache(self._read_tests)
 
     def values(self, relation: Relation, column: str) -> Declaration | None:
         for binding in self._bindings.of(relation):
@@ -58,11 +58,7 @@ class Declarations:
                         relation, column, rule.values, place, True, is_strict, str(owner)
                     )
         for test in self._tests_of(relation, tuple(_VALUE_TESTS)):
-            if (
-                test.name in _VALUE_TESTS
-                and str(test.column).lower() == column
-                and not _is_partial(test)
-            ):
+            if str(test.column).lower() == column and not _is_partial(test):
                 listed = test.get(_VALUE_TESTS[test.name])
                 items = listed.value if listed and isinstance(listed.value, list) else []
                 values = tuple(item.value for item in items if isinstance(item.value, str))
@@ -93,24 +89,18 @@ class Declarations:
             for rule in binding.contract.active(Required)
         ]
         checks += (
-            (str(t.column).lower(), _is_strict(t))
-            for t in self._tests_of(relation, _NULL_TESTS)
-            if t.name in _NULL_TESTS
+            (str(t.column).lower(), _is_strict(t)) for t in self._tests_of(relation, _NULL_TESTS)
         )
         return dict(sorted(checks))
 
-    def _tests_of(self, relation: Relation, names: tuple[str, ...]) -> list[DbtTest]:
-        key = (relation, names)
-        if key not in self._tests:
-            try:
-                entries = self._project.properties.of(relation, mentioning=names)
-                self._tests[key] = [
-                    test for entry in entries for test in dbt_tests(entry.node) if test.column
-                ]
-            except InputError as error:
-                self._tests[key] = []
-                self.unreadable[error.place.path if error.place else ""] = error
-        return self._tests[key]
+    def _read_tests(self, relation: Relation, names: tuple[str, ...]) -> list[DbtTest]:
+        try:
+            entries = self._project.properties.of(relation, mentioning=names)
+            tests = (test for entry in entries for test in dbt_tests(entry.node))
+            return [test for test in tests if test.column and test.name in names]
+        except InputError as error:
+            self.unreadable[error.place.path if error.place else ""] = error
+            return []
 
 
 def _lists_values(yaml: str) -> bool:

@@ -8,7 +8,7 @@ from failloud.audit.declarations import Declaration, Declarations
 from failloud.project import Relation
 from failloud.rules import Value
 from failloud.sql import origin as o
-from failloud.sql.jinja import has_branches
+from failloud.sql.jinja.branches import has_branches
 from failloud.sql.workspace import Workspace
 
 _MAX_MODELS_DEEP = 40

@@ -58,7 +58,7 @@ def _edit(site: Site) -> Edit:
     if any(re.search(r"\{[{%#]", value) for value in values):
         raise Declined("dbt would take one of the values for Jinja")
     cased = str.upper if mapping.span.text[0].isupper() else str.lower
-    subject = site.script.sql(mapping.subject, is_upper=cased is str.upper)
+    subject = mapping.subject.sql(site.script.dialect, is_upper=cased is str.upper)
     test = f"{subject} {cased('in')} ({', '.join(values)})"
     test = f"{subject} = {values[0]}" if len(values) == 1 else test
 

@@ -121,13 +121,16 @@ def _test_shape(test: Test, mapping: Mapping) -> Shape | None:
         is_format = all(not any(map(str.isalpha, str(v).replace("\\d", ""))) for v in values)
         return GUARD if is_format or all(map(vocabulary.is_blank, values)) else None
     are_numbers = all(not isinstance(value, str) or value.isdigit() for value in values)
-    is_coded = are_numbers and vocabulary.is_category_name(words) and not test.subject.is_computed
+    is_category = vocabulary.CATEGORY_NAME.search(words)
+    is_coded = (
+        are_numbers and is_category and not test.subject.is_computed
+    )
     if all(isinstance(value, bool) for value in values):
         return BOOLEAN
     if all(map(vocabulary.is_blank, values)):
         return GUARD
     if all(map(vocabulary.is_flag_value, values)):
-        return None if is_coded and not vocabulary.is_boolean_name(words) else BOOLEAN
+        return None if is_coded and not vocabulary.BOOLEAN_NAME.search(words) else BOOLEAN
     if vocabulary.are_calendar_values(words, values):
         return CALENDAR
     if vocabulary.are_identifiers(words, values):

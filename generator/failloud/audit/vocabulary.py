@@ -37,9 +37,9 @@ _CALENDAR_VALUE = re.compile(
 _CALENDAR = _any_word(
     "days? dow weeks? weekday months? quarters? years? hours? fy dayofweek extract"
 )
-_BOOLEAN = _any_word("is has was can flag flg ind indicator enabled")
+BOOLEAN_NAME = _any_word("is has was can flag flg ind indicator enabled")
 _IDENTIFIER = re.compile(r"(?<![a-z])(?:ids?|uuid|guid|key|sk|pk|hash|sha|email|username)$")
-_CATEGORY = _any_word(
+CATEGORY_NAME = _any_word(
     "type status state code cd level category kind class reason tier stage mode method source "
     "channel plan role priority severity group gender sex direction visibility result enum"
 )
@@ -73,17 +73,9 @@ def are_calendar_values(words: str, values: list[Value]) -> bool:
 
 
 def are_identifiers(words: str, values: list[Value]) -> bool:
-    is_lookup_key = _CATEGORY.search(words) and all(len(str(value)) < 4 for value in values)
+    is_lookup_key = CATEGORY_NAME.search(words) and all(len(str(value)) < 4 for value in values)
     is_named_so = _IDENTIFIER.search(words) and not is_lookup_key
     return bool(is_named_so) or all(_NOT_A_CATEGORY.fullmatch(str(value)) for value in values)
-
-
-def is_boolean_name(words: str) -> bool:
-    return bool(_BOOLEAN.search(words))
-
-
-def is_category_name(words: str) -> bool:
-    return bool(_CATEGORY.search(words))
 
 
 def is_ordering_name(name: str) -> bool:

@@ -4,7 +4,9 @@ import click
 
 from failloud.cli.options import open_project, project_dir_option
 from failloud.core import progress
-from failloud.init import InitOptions, Remote, plan_init, summarise
+from failloud.init.plan import InitOptions, plan_init
+from failloud.init.step import Remote
+from failloud.init.summary import summarise
 from failloud.project.settings import DIALECTS
 from failloud.report.text import printable
 

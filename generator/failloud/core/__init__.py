@@ -1,1 +1,1 @@
-"""What every other package uses: errors, wording, progress and the clock."""
+"""What every other package uses: errors, wording, progress, the clock and a graph walk."""

@@ -10,7 +10,7 @@ from failloud.project.binding import bind, with_overrides
 from failloud.project.dependents import Dependents
 from failloud.project.dialect import choose_dialect
 from failloud.project.exposures import exposures_of
-from failloud.sql.origin import Origin, Read, walk
+from failloud.sql.origin import Origin, reads_in
 from failloud.sql.workspace import SqlFile, Workspace
 
 _Carriers = dict[Relation, set[str]]
@@ -90,7 +90,7 @@ def _follow(
         return set()
 
     def is_reached(origin: Origin | None) -> bool:
-        reads = (each for each in walk(origin) if isinstance(each, Read)) if origin else ()
+        reads = reads_in(origin) if origin else ()
         return any(read.column in carriers.get(read.relation, ()) for read in reads)
 
     is_named = any(is_reached(use) for script in file.scripts for use in script.uses(names))

@@ -51,9 +51,9 @@ def on_branch(
 def against_registry(
     folder: Folder, path: str, url: str, subject: str, mode: str | None
 ) -> list[Revision]:
-    from failloud.diff.avro import Schema, avro_changes
     from failloud.diff.avro.registry import registered
-    from failloud.diff.avro.schema import self_contained
+    from failloud.diff.avro.schema import Schema, self_contained
+    from failloud.diff.avro.verdict import avro_changes
 
     if not path.lower().endswith((".avsc", ".json")):
         raise InputError("a registry holds Avro schemas, and this file is none", Place(path))
@@ -125,7 +125,8 @@ def _changes(
 ) -> list[Change]:
     if old.format != "avro" or new.format != "avro":
         return contract_changes(old, new)
-    from failloud.diff.avro import Schema, avro_changes
+    from failloud.diff.avro.schema import Schema
+    from failloud.diff.avro.verdict import avro_changes
 
     earlier, later = (
         Schema(folder.read(each.place.path), each.place.path)

@@ -40,12 +40,7 @@ def _settings(
         if relation.source:
             text = project.properties.texts[entry.node.path]
             yield _source_settings(text, entry.node.path).get(relation.source)
-    tops = project.paths("model" if relation.source else section.removesuffix("s"))
-    top = next((top for top in tops if path and path.startswith(f"{top}/")), "")
-    *folders, _ = (path or "").removeprefix(f"{top}/").split("/")
-    keys = [section, project.config.get_text("name") or "", *folders, *names]
-    for depth in range(len(keys), 0, -1):
-        yield from (project.config.get(*keys[:depth], key) for key in ("+enabled", "enabled"))
+    yield from project.configured("enabled", section, path or "", *names)
 
 
 @cache

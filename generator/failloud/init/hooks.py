@@ -7,8 +7,7 @@ from pathlib import Path
 from failloud.disk.files import Folder
 from failloud.document import Node, parse
 from failloud.init.layout import flow, scalar
-from failloud.init.remote import Remote
-from failloud.init.step import SetupStep, add_item
+from failloud.init.step import Remote, SetupStep, add_item
 
 _CONFIG = ".pre-commit-config.yaml"
 

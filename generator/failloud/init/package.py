@@ -9,8 +9,7 @@ from failloud.disk.bundle import package_files
 from failloud.disk.files import Folder
 from failloud.document import Node, parse
 from failloud.init.layout import scalar
-from failloud.init.remote import Remote
-from failloud.init.step import SetupStep, add_item
+from failloud.init.step import Remote, SetupStep, add_item
 from failloud.project import Project
 from failloud.project.project import PROJECT_FILE
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from failloud.init.drafting import Drafts, draft_contracts
 from failloud.init.hooks import hook_steps
 from failloud.init.package import package_steps
-from failloud.init.remote import Remote
-from failloud.init.step import SetupStep
+from failloud.init.step import Remote, SetupStep
 from failloud.project import Project
 from failloud.project.dialect import Dialect, choose_dialect
 from failloud.project.settings import SETTINGS_FILE

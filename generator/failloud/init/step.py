@@ -8,6 +8,14 @@ from failloud.init.insertion import with_item
 
 
 @dataclass(frozen=True)
+class Remote:
+    """A git repository of failloud, which serves both the dbt package and the hooks."""
+
+    url: str
+    revision: str | None = None
+
+
+@dataclass(frozen=True)
 class SetupStep:
     purpose: str
     """What it does, as an order: 'add the hooks to .pre-commit-config.yaml'."""

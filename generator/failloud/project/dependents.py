@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from failloud.core.graph import reachable
 from failloud.project.project import Project
 from failloud.rules.relation import Relation
 
@@ -34,13 +35,7 @@ class Dependents:
         return of_any.difference(readers.get(relation, ()))
 
     def below(self, relations: Iterable[Relation]) -> set[Relation]:
-        found: set[Relation] = set()
-        waiting = list(relations)
-        while waiting:
-            new = self.of(waiting.pop()) - found
-            found |= new
-            waiting += new
-        return found
+        return reachable(relations, self.of)
 
     def naming(self, name: str) -> set[Relation]:
         """The models that have the name in quotes, or call a macro of that name."""

@@ -67,10 +67,4 @@ class ModelConfig:
         except InputError:
             entries = []
         yield from filter(None, (entry.node.get("config", key) for entry in entries))
-        top = next(path for path in (*project.paths("model"), "") if self._path.startswith(path))
-        *folders, _ = self._path.removeprefix(top).lstrip("/").split("/")
-        keys = ["models", project.config.get_text("name") or "", *folders, model.name]
-        keys += [f"v{model.version}"] if model.version else []
-        for depth in range(len(keys), 0, -1):
-            if level := project.config.get(*keys[:depth]):
-                yield from filter(None, (level.get(f"+{key}"), level.get(key)))
+        yield from project.configured(key, "models", self._path, stem(self._path))

@@ -1,14 +1,16 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from failloud.contract import find_contracts
 from failloud.core.errors import InputError
+from failloud.core.graph import reachable
 from failloud.disk.files import Folder
-from failloud.document import parse
+from failloud.document import Node, parse
 from failloud.project.packages import other_projects
 from failloud.project.properties import Properties
 from failloud.project.settings import read_settings
@@ -35,7 +37,7 @@ class Project:
         self.config = parse(folder.read(PROJECT_FILE), PROJECT_FILE, like_dbt=True)
         self.name = self.config.get_text("name") or ""
         self.settings = read_settings(folder)
-        self._files: dict[str, list[str]] = {}
+        self._files = cache(self._walk)
 
     def paths(self, kind: str) -> list[str]:
         """The folders of `model-paths`, `test-paths` and their kin."""
@@ -44,10 +46,20 @@ class Project:
         return [posixpath.normpath(path) for path in node.texts()] if node else [default]
 
     def files(self, kind: str, *suffixes: str) -> list[str]:
-        if kind not in self._files:
-            found = [file for path in self.paths(kind) for file in self.folder.walk(path)]
-            self._files[kind] = self.without_ignored(list(dict.fromkeys(found)))
-        return [file for file in self._files[kind] if file.endswith(suffixes)]
+        return [file for file in self._files(kind) if file.endswith(suffixes)]
+
+    def configured(self, key: str, section: str, path: str, *names: str) -> Iterator[Node]:
+        """What dbt_project.yml sets `key` to, for the resource in this file, nearest first."""
+        tops = self.paths("model" if section == "sources" else section.removesuffix("s"))
+        top = next((top for top in tops if path.startswith(f"{top}/")), "")
+        *folders, _ = path.removeprefix(f"{top}/").split("/")
+        keys = [section, self.config.get_text("name") or "", *folders, *names]
+        for depth in range(len(keys), 0, -1):
+            yield from filter(None, (self.config.get(*keys[:depth], k) for k in (f"+{key}", key)))
+
+    def _walk(self, kind: str) -> list[str]:
+        found = [file for path in self.paths(kind) for file in self.folder.walk(path)]
+        return self.without_ignored(list(dict.fromkeys(found)))
 
     def without_ignored(self, files: list[str]) -> list[str]:
         if not self.folder.exists(".dbtignore"):
@@ -160,13 +172,7 @@ class Project:
         return dict(readers)
 
     def descendants(self, relation: Relation) -> set[Relation]:
-        found: set[Relation] = set()
-        waiting = [relation]
-        while waiting:
-            new = set(self.readers.get(waiting.pop(), ())) - found
-            found |= new
-            waiting += new
-        return found
+        return reachable([relation], lambda each: self.readers.get(each, ()))
 
     def is_model(self, path: str) -> bool:
         return self._stems.get(stem(path)) == path

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from failloud.core.errors import InputError
 from failloud.disk.files import Folder
@@ -45,7 +45,7 @@ class Properties:
     def __init__(self, folder: Folder, files: Sequence[str]) -> None:
         self.files = files
         self._folder = folder
-        self._parsed: dict[str, dict[str, list[Entry]]] = {}
+        self._entries = cache(self._read_entries)
 
     def named(self, name: str) -> list[Entry]:
         """The entries of every source table, model, seed or snapshot with this name."""
@@ -108,10 +108,8 @@ class Properties:
                 files[word].append(path)
         return files
 
-    def _entries(self, path: str) -> dict[str, list[Entry]]:
-        if path not in self._parsed:
-            by_name = defaultdict(list)
-            for entry in entries_in(parse(self._folder.read(path), path, like_dbt=True)):
-                by_name[entry.relation.name].append(entry)
-            self._parsed[path] = by_name
-        return self._parsed[path]
+    def _read_entries(self, path: str) -> dict[str, list[Entry]]:
+        by_name = defaultdict(list)
+        for entry in entries_in(parse(self._folder.read(path), path, like_dbt=True)):
+            by_name[entry.relation.name].append(entry)
+        return by_name

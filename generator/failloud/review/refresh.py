@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from failloud.core.graph import reachable
 from failloud.project import Relation
 from failloud.project.dependents import Dependents
 from failloud.project.model_config import ModelConfig
@@ -30,7 +31,7 @@ class Refreshes:
 
     def of(self, model: Relation) -> Refresh:
         """For the model, its incremental descendants, and the models between them."""
-        # Each list is the queue of its own walk: down from the model, then up again.
+        # `below` is also the queue of the walk, which keeps the nearest models first.
         below, parents = [model], defaultdict[Relation, list[Relation]](list, {model: []})
         for name in below:
             for child in self._children(name):
@@ -38,11 +39,7 @@ class Refreshes:
                     below.append(child)
                 parents[child].append(name)
         incremental = [name for name in below if self._is(name, "materialized", "incremental")]
-        waiting, needed = list(incremental), set(incremental)
-        for name in waiting:
-            waiting += set(parents[name]) - needed
-            needed.update(parents[name])
-
+        needed = reachable(incremental, parents.__getitem__).union(incremental)
         built = (n for n in below if n in needed and not self._is(n, "materialized", "ephemeral"))
         return Refresh(
             shlex.join(("dbt", "run", "--full-refresh", "--select", *map(self._selector, built))),

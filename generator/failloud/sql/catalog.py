@@ -8,12 +8,13 @@ from functools import lru_cache
 from sqlglot import Dialect, exp, tokenize
 from sqlglot.tokenizer_core import TokenType
 
-from failloud.core.errors import InputError, Place
+from failloud.core.errors import InputError
 from failloud.project import Relation
 from failloud.sql.columns import Columns, Named, Resolver
 from failloud.sql.jinja.production import ProductionRenderer, Runs
 from failloud.sql.jinja.unknown import RelationName
 from failloud.sql.outline import PARSE_FAILURES, shallow
+from failloud.sql.source import Source
 from failloud.sql.workspace import Workspace
 
 STRUCT = re.compile(r"""struct(?:_pack)?\s*[(<]|(?<!\{)\{\s*['"]?\w+['"]?\s*:""", re.IGNORECASE)
@@ -34,10 +35,7 @@ class Catalog:
     def runs(self, path: str) -> Runs:
         if path.endswith(".sql"):
             return self._renderer.runs(path)
-        try:
-            code = ast.dump(ast.parse(self.project.folder.read(path)))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise InputError("it cannot be read as Python", Place(path)) from None
+        code = ast.dump(Source(path, self.project.folder.read(path)).parse_python())
         return Runs(code, code, {})
 
     def logic(self, sql: str) -> tuple[str, ...]:

@@ -9,22 +9,12 @@ from collections.abc import Callable, Iterable
 from sqlglot import exp
 from sqlglot.helper import seq_get
 
+from failloud.sql import origin as o
 from failloud.sql.condition import Condition, read_condition
 from failloud.sql.jinja.unknown import UNKNOWN, relation_in
 from failloud.sql.mapping import branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand, peel
-from failloud.sql.origin import (
-    Computed,
-    Constant,
-    Either,
-    Filtered,
-    Mapped,
-    Merged,
-    Origin,
-    Padded,
-    Read,
-    Stepped,
-)
+from failloud.sql.origin import Origin
 from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, united
 
 
@@ -40,21 +30,21 @@ class Lineage:
         """The origin of the query's column `name`. None if it surely has no such column."""
         key = (id(query), name)
         if key not in self._outputs:
-            self._outputs[key] = Computed()  # what a recursive CTE finds on meeting itself
+            self._outputs[key] = o.Computed()  # what a recursive CTE finds on meeting itself
             self._outputs[key] = self._output(query, name)
         return self._outputs[key]
 
     def expression(self, node: exp.Expr) -> Origin:
         core, steps = peel(self._parsed(node).unalias())
         origin = self._core(core)
-        return Stepped(origin, steps) if steps else origin
+        return o.Stepped(origin, steps) if steps else origin
 
     def _core(self, node: exp.Expr) -> Origin:
         operand = Operand(node)
         if operand.is_literal:
-            return Constant(operand.value)
+            return o.Constant(operand.value)
         if operand.kind == "error":
-            return Merged(())
+            return o.Merged(())
         if isinstance(node, exp.Column) and operand.kind == "column":
             return self._column(node)
         if isinstance(node, MAPPING_NODES):
@@ -64,10 +54,10 @@ class Lineage:
                 results, has_fallback = results[:-1], False
             inputs = tuple(map(self.expression, results))
             tested = self._columns_in(node, skip=results)
-            return Mapped(inputs, tested, first_offset(node), has_fallback)
+            return o.Mapped(inputs, tested, first_offset(node), has_fallback)
         if isinstance(node, exp.Coalesce):
-            return Merged(tuple(map(self.expression, (node.this, *node.expressions))), True)
-        return Computed(self._columns_in(node))
+            return o.Merged(tuple(map(self.expression, (node.this, *node.expressions))), True)
+        return o.Computed(self._columns_in(node))
 
     def _columns_in(self, node: exp.Expr, skip: Iterable[exp.Expr] = ()) -> tuple[Origin, ...]:
         skipped = set(map(id, skip))
@@ -81,7 +71,7 @@ class Lineage:
     def _column(self, node: exp.Column) -> Origin:
         select, column = node.find_ancestor(exp.Select), Column.of(node)
         if not select:
-            return Computed()
+            return o.Computed()
         guards, clause = self._guards(node, select)
         candidates = [
             self._from_tables(select, column, is_filtered=clause.arg_key == "expressions")
@@ -97,7 +87,7 @@ class Lineage:
                 for item in map(self._parsed, named)
                 if isinstance(item, exp.Alias) and column.name not in Operand(item.this).reads
             )
-        origin = _either(candidates) or Computed()
+        origin = _either(candidates) or o.Computed()
         for condition, rejects in guards:
             origin = _filtered(origin, column, condition, rejects)
         return origin
@@ -142,28 +132,28 @@ class Lineage:
         origin = _either(candidates)
         group = select.args.get("group")
         has_totals = group and group.find(exp.Rollup, exp.Cube, exp.GroupingSets)
-        return Padded(origin) if origin and has_totals else origin
+        return o.Padded(origin) if origin and has_totals else origin
 
     def _joined(self, origin: Origin, column: Column, join: exp.Join, is_right: bool) -> Origin:
         is_kept = join.side in ("FULL", "RIGHT" if is_right else "LEFT") or join.kind == "ANTI"
         if (on := join.args.get("on")) and not is_kept:
             origin = _filtered(origin, column, self._condition(on))
         is_padded = join.side in ("FULL", "LEFT" if is_right else "RIGHT")
-        return Padded(origin) if is_padded else origin
+        return o.Padded(origin) if is_padded else origin
 
     def _from_table(self, table: exp.Expr, name: str) -> Origin | None:
         if table.args.get("pivots"):
-            return Computed()
+            return o.Computed()
         if isinstance(table, exp.Table) and (relation := relation_in(table.db)):
-            return Computed() if table.alias_column_names else Read(relation, name)
+            return o.Computed() if table.alias_column_names else o.Read(relation, name)
         holder = cte_of(table) if isinstance(table, exp.Table) else table
         if not isinstance(holder, exp.CTE | exp.Subquery | exp.Values):
-            return Computed()
+            return o.Computed()
         query = holder if isinstance(holder, exp.Values) else holder.this
         renamed = [alias.lower() for alias in table.alias_column_names or holder.alias_column_names]
         if name in renamed:
             return self._at(query, renamed.index(name))
-        return Computed() if renamed else self.output(query, name)
+        return o.Computed() if renamed else self.output(query, name)
 
     def _output(self, query: exp.Expr, name: str) -> Origin | None:
         if isinstance(query, exp.Subquery):
@@ -171,7 +161,7 @@ class Lineage:
         if isinstance(query, exp.SetOperation):
             return self._from_set(query, name)
         if not isinstance(query, exp.Select):
-            return Computed()
+            return o.Computed()
         for item in query.expressions:
             if item.alias_or_name.lower() == name and not item.is_star:
                 return self.expression(item)
@@ -179,7 +169,7 @@ class Lineage:
             self._from_star(query, item, name) for item in query.expressions if item.is_star
         ]
         hides_columns = any(UNKNOWN in item.alias_or_name for item in query.expressions)
-        return _either(candidates) or (Computed() if hides_columns else None)
+        return _either(candidates) or (o.Computed() if hides_columns else None)
 
     def _from_star(self, select: exp.Select, item: exp.Expr, name: str) -> Origin | None:
         star = item.this if isinstance(item, exp.Column) else item
@@ -197,27 +187,26 @@ class Lineage:
         left = self.output(first, name)
         if query.args.get("by_name"):
             found = [left, *(self.output(other, name) for other in others)]
-            return (
-                Merged(tuple(origin or Constant(None) for origin in found)) if any(found) else None
-            )
+            padded = tuple(origin or o.Constant(None) for origin in found)
+            return o.Merged(padded) if any(found) else None
         if not left or not others:
             return left
         names = column_names(first)
         if name in names and "*" not in names[: names.index(name)]:
-            return Merged((left, *(self._at(other, names.index(name), name) for other in others)))
-        return Merged((left, *(self.output(other, name) or Computed() for other in others)))
+            return o.Merged((left, *(self._at(other, names.index(name), name) for other in others)))
+        return o.Merged((left, *(self.output(other, name) or o.Computed() for other in others)))
 
     def _at(self, query: exp.Expr, position: int, likely_name: str = "") -> Origin:
         query = query.unnest()
         if isinstance(query, exp.SetOperation):
-            return Merged(tuple(self._at(part, position, likely_name) for part in united(query)))
+            return o.Merged(tuple(self._at(part, position, likely_name) for part in united(query)))
         rows = query.expressions if isinstance(query, exp.Values) else [query]
         if not isinstance(query, exp.Select | exp.Values):
-            return Computed()
+            return o.Computed()
         if any(item.is_star for row in rows for item in row.expressions[: position + 1]):
-            return (likely_name and self.output(query, likely_name)) or Computed()
+            return (likely_name and self.output(query, likely_name)) or o.Computed()
         cells = (seq_get(row.expressions, position) for row in rows)
-        return Merged(tuple(self.expression(cell) if cell else Computed() for cell in cells))
+        return o.Merged(tuple(self.expression(cell) if cell else o.Computed() for cell in cells))
 
     def _condition(self, node: exp.Expr) -> Condition:
         if id(node) not in self._conditions:
@@ -232,11 +221,11 @@ class Lineage:
 
 def _either(candidates: Iterable[Origin | None]) -> Origin | None:
     found = tuple(origin for origin in candidates if origin)
-    return Either(found) if len(found) > 1 else next(iter(found), None)
+    return o.Either(found) if len(found) > 1 else next(iter(found), None)
 
 
 def _filtered(
     origin: Origin, column: Column, condition: Condition, rejects: bool = False
 ) -> Origin:
     is_about = any(column.matches(test.subject.column) for test in condition.tests())
-    return Filtered(origin, column, condition, rejects) if is_about else origin
+    return o.Filtered(origin, column, condition, rejects) if is_about else origin

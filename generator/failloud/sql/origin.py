@@ -1,8 +1,8 @@
 """Where a column's values come from, within one model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from failloud.core.graph import reachable
 from failloud.project import Relation
 from failloud.rules import Value
 from failloud.sql.condition import Condition
@@ -78,17 +78,10 @@ class Padded:
 Origin = Read | Constant | Computed | Merged | Mapped | Either | Stepped | Filtered | Padded
 
 
-def walk(origin: Origin) -> Iterator[Origin]:
-    """The origin, and once each, all that it is made from."""
-    seen, waiting = set(), [origin]
-    while waiting:
-        current = waiting.pop()
-        if current not in seen:
-            seen.add(current)
-            yield current
-            waiting += parts(current)
-            if isinstance(current, Mapped):
-                waiting += current.tested
+def reads_in(origin: Origin) -> list[Read]:
+    """The columns that it is made from, or that its mappings test."""
+    found = reachable([origin], lambda each: parts(each) + getattr(each, "tested", ()))
+    return [each for each in (origin, *found) if isinstance(each, Read)]
 
 
 def parts(origin: Origin) -> tuple[Origin, ...]:

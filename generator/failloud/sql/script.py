@@ -12,7 +12,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from failloud.core.errors import InputError, Place
 from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
-from failloud.sql.jinja import Rendered
+from failloud.sql.jinja.marks import Rendered
 from failloud.sql.jinja.unknown import UNKNOWN
 from failloud.sql.lineage import Lineage
 from failloud.sql.mapping import Arm, Default, Form, Mapping, branches, first_offset
@@ -34,10 +34,10 @@ class Script:
     def __init__(self, rendered: Rendered, dialect: str, path: str) -> None:
         self.path = path
         self._rendered = rendered
-        self._dialect = Dialect.get_or_raise(dialect)
+        self.dialect = Dialect.get_or_raise(dialect)
         self._unreadable = f"cannot be read as {dialect} SQL"
         try:
-            self._tokens = self._dialect.tokenize(rendered.sql)
+            self._tokens = self.dialect.tokenize(rendered.sql)
         except TokenError:
             cause = f"it {self._unreadable}: a quote or a comment is never closed"
             raise InputError(cause, Place(path)) from None
@@ -81,10 +81,7 @@ class Script:
                 yield Default(operands, located[0], cut.setting)
 
     def literal(self, value: object) -> str:
-        return exp.convert(value).sql(self._dialect)
-
-    def sql(self, operand: Operand, *, is_upper: bool) -> str:
-        return operand.sql(self._dialect, is_upper=is_upper)
+        return exp.convert(value).sql(self.dialect)
 
     def origin(self, column: Column) -> Origin:
         node = self._outline.column_at(column.offset)
@@ -126,12 +123,12 @@ class Script:
     @cached_property
     def _outline(self) -> Outline:
         with suppress(*PARSE_FAILURES):
-            return Outline(self._tokens, self._rendered.sql, self._dialect)
+            return Outline(self._tokens, self._rendered.sql, self.dialect)
         # An unknown macro on a line of its own is as likely to be a clause as a value.
         if len(tokens := self._without_lone_macros()) < len(self._tokens):
             with suppress(*PARSE_FAILURES):
-                return Outline(tokens, self._rendered.sql, self._dialect)
-        return Outline([], "", self._dialect)
+                return Outline(tokens, self._rendered.sql, self.dialect)
+        return Outline([], "", self.dialect)
 
     def _without_lone_macros(self) -> list[Token]:
         lines = [0, *(token.line for token in self._tokens), 0]
@@ -145,7 +142,7 @@ class Script:
         if cut.last is None:
             raise ParseError("it is never closed")
         tokens = shallow(self._tokens[cut.first : cut.last + 1])
-        [node] = self._dialect.parser().parse_into(exp.Condition, tokens, self._rendered.sql)
+        [node] = self.dialect.parser().parse_into(exp.Condition, tokens, self._rendered.sql)
         return node or exp.null()
 
     def _continues_chain(self, cut: Cut) -> bool:

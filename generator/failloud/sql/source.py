@@ -1,14 +1,24 @@
 """A user's file, and stretches of it."""
 
+import ast
+import warnings
 from dataclasses import dataclass, field
 
-from failloud.core.errors import Place
+from failloud.core.errors import InputError, Place
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     path: str
     text: str = field(compare=False, repr=False)
+
+    def parse_python(self) -> ast.Module:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            place = Place(self.path, getattr(error, "lineno", None) or 1)
+            raise InputError(f"invalid Python: {getattr(error, 'msg', error)}", place) from None
 
     def lines(self, first: int, last: int) -> "Span":
         """From the first thing on one line to the end of another."""

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from failloud.core.errors import InputError
 from failloud.project import Project, Relation
-from failloud.sql.jinja import Renderer
+from failloud.sql.jinja.renderer import Renderer
 from failloud.sql.mapping import Mapping
 from failloud.sql.origin import Computed, Origin
 from failloud.sql.script import Script
@@ -22,31 +22,27 @@ class SqlFile:
     errors: list[InputError] = field(default_factory=list)
 
     @cached_property
-    def _read(self) -> tuple[list[tuple[Script, Mapping]], list[InputError]]:
-        mappings = []
+    def _found(self) -> list[tuple[Script, Mapping | tuple[Span, str]]]:
+        return [(script, found) for script in self.scripts for found in script.mappings()]
+
+    @property
+    def mappings(self) -> list[tuple[Script, Mapping]]:
+        return [(script, found) for script, found in self._found if isinstance(found, Mapping)]
+
+    @property
+    def problems(self) -> list[InputError]:
         problems = {
             span: "no way through its Jinja puts this CASE out"
             for span in self.unreached
             if span.text.lower() == "case" and not _is_commented(span)
         }
-        for script in self.scripts:
-            for found in script.mappings():
-                if isinstance(found, Mapping):
-                    mappings.append((script, found))
-                else:
-                    problems.setdefault(*found)
+        for _, found in self._found:
+            if not isinstance(found, Mapping):
+                problems.setdefault(*found)
         # One side of an `if` may leave a CASE unfinished, as long as the other completes it.
-        read = {mapping.span for _, mapping in mappings}
+        read = {mapping.span for _, mapping in self.mappings}
         errors = [InputError(why, span.place) for span, why in problems.items() if span not in read]
-        return mappings, self.errors + errors
-
-    @property
-    def mappings(self) -> list[tuple[Script, Mapping]]:
-        return self._read[0]
-
-    @property
-    def problems(self) -> list[InputError]:
-        return self._read[1]
+        return self.errors + errors
 
 
 class Workspace:

@@ -92,13 +92,9 @@ class Walk:
             yield Difference("schema-rearranged", site, f"the fields of {site} are reordered")
 
     def _compare_docs(self, old: Part, new: Part, site: FieldSite) -> None:
-        was, now = (" ".join(_doc(each).split()) for each in (old, new))
+        was, now = (" ".join(str(each.get_prop("doc") or "").split()) for each in (old, new))
         if was != now:
             self.docs.append((was, now, site.of(new, "doc")))
-
-
-def _doc(part: Part) -> str:
-    return str(part.get_prop("doc") or "")
 
 
 def _paired_branches(

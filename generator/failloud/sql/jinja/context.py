@@ -7,14 +7,8 @@ from failloud.project import Project, Relation
 from failloud.sql.jinja.sandbox import Return
 from failloud.sql.jinja.unknown import RelationName, Unknown
 
-_TYPES = {
-    "string": "text",
-    "int": "integer",
-    "bigint": "bigint",
-    "float": "float",
-    "numeric": "numeric",
-    "boolean": "boolean",
-    "timestamp": "timestamp",
+_TYPES = {"string": "text", "int": "integer"} | {
+    name: name for name in ("bigint", "float", "numeric", "boolean", "timestamp")
 }
 
 
