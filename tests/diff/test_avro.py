@@ -3,7 +3,7 @@ import json
 import pytest
 
 from failloud.core.errors import InputError, Place
-from failloud.diff.avro.schema import Schema
+from failloud.diff.avro.schema import AvroText
 from failloud.diff.avro.verdict import avro_changes
 from failloud.report.rules import RULES
 from failloud.rules.statements.policy import COMPATIBILITIES
@@ -36,7 +36,8 @@ def fixed(size, **more):
 
 def changes(*versions, mode=None):
     *history, new = (
-        Schema(json.dumps(each, indent=1), f"s@{number}") for number, each in enumerate(versions, 1)
+        AvroText(json.dumps(each, indent=1), f"s@{number}")
+        for number, each in enumerate(versions, 1)
     )
     found = avro_changes(history, new, mode)
     assert all(change.rule in RULES for change in found)
@@ -218,7 +219,7 @@ def test_only_nested_docs_are_compared():
 def test_an_invalid_schema_is_refused_at_its_line(member, cause):
     text = json.dumps(record(ID, "@", COST)).replace('"@"', f"\n\n{json.dumps(member)}\n")
     with pytest.raises(InputError, match=cause) as raised:
-        avro_changes([], Schema(text, "new.avsc"), None)
+        avro_changes([], AvroText(text, "new.avsc"), None)
     assert raised.value.place == Place("new.avsc", 3)
 
 

@@ -13,7 +13,7 @@ from itertools import count
 import fastavro
 from fastavro.read import SchemaResolutionError
 
-from failloud.diff.avro.schema import Schema
+from failloud.diff.avro.schema import AvroText
 from failloud.diff.avro.verdict import avro_changes
 from failloud.rules.statements.policy import COMPATIBILITIES
 
@@ -223,7 +223,7 @@ def test_verdicts_agree_with_real_reads():
         for mode in COMPATIBILITIES:
             case = f"seed {seed}, {mode}: {old} to {new}"
             changes = avro_changes(
-                [Schema(json.dumps(old), "old")], Schema(json.dumps(new), "new"), mode
+                [AvroText(json.dumps(old), "old")], AvroText(json.dumps(new), "new"), mode
             )
             assert len(changes) == (old != new), case
             for change in changes:

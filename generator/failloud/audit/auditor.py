@@ -113,10 +113,10 @@ def worst_of_each(hits: Iterable[Hit]) -> list[list[Hit]]:
     groups = defaultdict(list)
     for hit in hits:
         groups[hit.finding.rule, hit.scope, hit.finding.place].append(hit)
-    return [sorted(group, key=_gravity) for group in groups.values()]
+    return [sorted(group, key=_worst_first) for group in groups.values()]
 
 
-def _gravity(hit: Hit) -> tuple[bool, int, int]:
+def _worst_first(hit: Hit) -> tuple[bool, int, int]:
     finding = hit.finding
     values = len(finding.details.get("values", ()))
     return hit.is_harmless, SEVERITIES.index(finding.severity), -values

@@ -15,7 +15,7 @@ from failloud.report.finding import fingerprinted, next_fingerprint
 
 BASELINE_FILE = "failloud-baseline.json"
 VERSION = 1
-_PARSERS_WORDS = re.compile(r"(this \w+ cannot be read as \w+ SQL): (?!it is )")
+_PARSER_MESSAGE = re.compile(r"(this \w+ cannot be read as \w+ SQL): (?!it is )")
 
 
 class Baseline:
@@ -55,8 +55,8 @@ class Baseline:
 
 
 def identity_of(cause: str) -> str:
-    """That of a `not-analysed` finding, if its cause quotes sqlglot, whose words may change."""
-    return quoting[1] if (quoting := _PARSERS_WORDS.match(cause)) else ""
+    """A `not-analysed` finding's cause without sqlglot's message, which may change; or nothing."""
+    return quoting[1] if (quoting := _PARSER_MESSAGE.match(cause)) else ""
 
 
 def _by_fingerprint(entries: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -64,7 +64,7 @@ class Domains:
                 return Domain(() if value is None else (value,), False, value is None)
             case o.Either():
                 # Valid SQL has the column in one table, so the one that knows of it has it.
-                return max(filter(None, parts), key=_knowledge, default=None)
+                return max(filter(None, parts), key=_certainty, default=None)
             case o.Merged(coalesces=coalesces):
                 domains = [part or Domain() for part in parts]
                 is_nullable = (all if coalesces else any)(part.is_nullable for part in domains)
@@ -124,7 +124,7 @@ def depends_on_run(domain: Domain, sql: str) -> bool:
     return has_branches(sql) or (is_narrowed and bool(_VAR.search(sql)))
 
 
-def _knowledge(domain: Domain) -> tuple[bool, bool, bool]:
+def _certainty(domain: Domain) -> tuple[bool, bool, bool]:
     has_values = domain.values is not None
     return has_values and not domain.is_pinned_only, has_values, domain != Domain()
 

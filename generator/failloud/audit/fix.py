@@ -51,10 +51,10 @@ def apply_edits(folder: Folder, edits: Iterable[Edit]) -> None:
 
 
 def _edit(site: Site) -> Edit:
-    _prove(site)
+    _check_safe(site)
     mapping, span = site.mapping, site.mapping.fallback_span
     assert mapping.subject
-    values = [site.script.literal(value) for value in _as_the_arms_spell(site)]
+    values = [site.script.literal(value) for value in _fallback_values(site)]
     if any(re.search(r"\{[{%#]", value) for value in values):
         raise Declined("dbt would take one of the values for Jinja")
     cased = str.upper if mapping.span.text[0].isupper() else str.lower
@@ -82,7 +82,7 @@ def _edit(site: Site) -> Edit:
     return Edit(Span(span.source, span.start, span.start + len("else")), earlier + heads[-1])
 
 
-def _prove(site: Site) -> None:
+def _check_safe(site: Site) -> None:
     mapping, domain = site.mapping, site.domain
     if not site.model or mapping.span.source.path != site.script.path:
         raise Declined("it is in a macro, whose other callers may pass other values")
@@ -99,7 +99,7 @@ def _prove(site: Site) -> None:
         raise Declined(f"{mapping.subject} may be NULL, which the ELSE takes; make it `required`")
 
 
-def _as_the_arms_spell(site: Site) -> list[object]:
+def _fallback_values(site: Site) -> list[object]:
     mapping = site.mapping
     assert mapping.subject
     try:

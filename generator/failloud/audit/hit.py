@@ -1,4 +1,4 @@
-"""What a rule found, before annotations and the baseline have had their say."""
+"""A finding of an audit rule, before annotations and the baseline are applied."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ from failloud.sql.source import Span
 class Hit:
     finding: Finding
     scope: Span
-    """An annotation on or in this stretch speaks of the finding."""
+    """An annotation on or in this stretch applies to the finding."""
     site: Site | None = None
     is_harmless: bool = False
     """Shown only with `--all`."""

@@ -1,4 +1,4 @@
-"""Lets annotations settle the hits that they stand on, and reports those that settle none."""
+"""Applies annotations to the hits beside them, and reports the annotations that match none."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ def settle(
 
 
 def with_new_values(finding: Finding, new: Sequence[Value], accepted_by: str) -> Finding:
-    """A judgement was made of certain values. Any other one is the old incident again."""
+    """The finding again, for values that its annotation or baseline entry does not list."""
     return replace(
         finding,
         severity="error" if finding.rule == "silent-else" else finding.severity,

@@ -1,4 +1,4 @@
-"""The columns whose values some mapping takes for granted."""
+"""The columns that a mapping compares with named values."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

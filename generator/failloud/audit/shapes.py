@@ -82,14 +82,14 @@ def not_categorical(site: Site) -> Shape | None:
 
 def leaks_null(mapping: Mapping) -> bool:
     """A value that no arm names becomes NULL, and nothing suggests that this is meant."""
-    return not (mapping.fallback or mapping.setting.is_defaulted or is_partial_on_purpose(mapping))
+    return not (mapping.fallback or mapping.usage.is_defaulted or is_partial_on_purpose(mapping))
 
 
 def is_partial_on_purpose(mapping: Mapping) -> bool:
     """A flag, filter or pivot names only the values that it cares for."""
     results = {result for result in mapping.results if result.kind != "null"}
     return (
-        mapping.setting.role != "value"
+        mapping.usage.role != "value"
         or len(results) < 2
         or all(map(_is_flag, results))
         or not all(mapping.names_subject(arm) for arm in mapping.arms)
@@ -122,9 +122,7 @@ def _test_shape(test: Test, mapping: Mapping) -> Shape | None:
         return GUARD if is_format or all(map(vocabulary.is_blank, values)) else None
     are_numbers = all(not isinstance(value, str) or value.isdigit() for value in values)
     is_category = vocabulary.CATEGORY_NAME.search(words)
-    is_coded = (
-        are_numbers and is_category and not test.subject.is_computed
-    )
+    is_coded = are_numbers and is_category and not test.subject.is_computed
     if all(isinstance(value, bool) for value in values):
         return BOOLEAN
     if all(map(vocabulary.is_blank, values)):
@@ -144,20 +142,20 @@ def _by_result(mapping: Mapping, fallback: Operand) -> Shape:
     numbers = {result.value for result in (*results, fallback) if result.kind == "number"}
     if fallback.kind in ("error", "mapping"):
         return LOUD if fallback.kind == "error" else NESTED
-    if mapping.setting.role in ("sort", "filter"):
-        return SORT_KEY if mapping.setting.role == "sort" else FILTER
+    if mapping.usage.role in ("sort", "filter"):
+        return SORT_KEY if mapping.usage.role == "sort" else FILTER
     if mapping.subject and mapping.falls_through(_UNSEEN) is False:
         return COMPLEMENT
     if _flips_sign(results, fallback):
         return SIGN_FLIP
     if fallback.kind == "boolean" or all(map(_is_flag, (*results, fallback))):
-        return INDICATOR if mapping.setting.role == "aggregated" else FLAG
+        return INDICATOR if mapping.usage.role == "aggregated" else FLAG
     if fallback.value is None and not fallback.is_quoted:
         if fallback.reads & tested or fallback == mapping.subject:
             return PASSTHROUGH
         return CONVERSION if _converts(results, fallback) else GENERAL
     value = str(fallback) if fallback.value is None else fallback.value
-    if fallback.kind == "number" and vocabulary.is_ordering_name(mapping.setting.alias):
+    if fallback.kind == "number" and vocabulary.is_ordering_name(mapping.usage.alias):
         return SORT_KEY
     if value in (0, ""):
         return (

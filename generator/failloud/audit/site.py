@@ -39,11 +39,11 @@ class Site:
     @property
     def identity(self) -> str:
         """What tells its findings from those of the file's other mappings, when lines move."""
-        return f"{self.mapping.setting.alias} {self.mapping.subject}".lower()
+        return f"{self.mapping.usage.alias} {self.mapping.subject}".lower()
 
     @property
     def result_column(self) -> str:
-        return f"{self.model}.{self.mapping.setting.alias or '<its result>'}"
+        return f"{self.model}.{self.mapping.usage.alias or '<its result>'}"
 
     @property
     def declared_at(self) -> tuple[Place, ...]:

@@ -61,7 +61,7 @@ def _from_repository(folder: Path) -> Callable[[Place], Place]:
 
 
 def _check_replaceable(file: Path) -> None:
-    # The new file takes the old one's place, which must not befall a device or a link's target.
+    # Saving replaces the file, which must not happen to a device or a link's target.
     if file.is_symlink() or (file.exists() and not file.is_file()):
         raise InputError(f"cannot save to {file}: it is not a regular file")
     # In `--save json *.csv`, the shell makes the first input the report's name.

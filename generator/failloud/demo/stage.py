@@ -1,4 +1,4 @@
-"""The demo's project, and the telling of what happens in it."""
+"""The demo's project: runs commands in it, and prints the narration."""
 
 import difflib
 import importlib.metadata
@@ -107,7 +107,7 @@ class Stage:
         return self.run(("git", *arguments), status=0).strip()
 
     def run(self, command: tuple[str, ...], status: int) -> str:
-        """The command's output. The story is told only if it ends as the story says."""
+        """The command's output. Any other exit status stops the demo."""
         # The reader's own settings could point the demo at a real warehouse or repository.
         env = {key: os.environ[key] for key in os.environ if not key.startswith(("DBT_", "GIT_"))}
         env |= _GIT | {"DBT_PROFILES_DIR": str(self.folder.root), "PYTHONUTF8": "1"}

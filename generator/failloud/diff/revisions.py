@@ -1,4 +1,4 @@
-"""Pairs each contract with its earlier self, and finds the changes between them."""
+"""Pairs each contract with its earlier version, and finds the changes between them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -52,13 +52,13 @@ def against_registry(
     folder: Folder, path: str, url: str, subject: str, mode: str | None
 ) -> list[Revision]:
     from failloud.diff.avro.registry import registered
-    from failloud.diff.avro.schema import Schema, self_contained
+    from failloud.diff.avro.schema import AvroText, self_contained
     from failloud.diff.avro.verdict import avro_changes
 
     if not path.lower().endswith((".avsc", ".json")):
         raise InputError("a registry holds Avro schemas, and this file is none", Place(path))
     history, mode = registered(url, subject, mode)
-    schema = Schema(folder.read(path), path, history[-1].references)
+    schema = AvroText(folder.read(path), path, history[-1].references)
     old, new = (read_avro(self_contained(each))[0] for each in (history[-1], schema))
     changes = avro_changes(history, schema, mode)
     return [Revision(old, new, [*changes, *contract_changes(*_prose_only(old, new))])]
@@ -72,14 +72,14 @@ def _revisions(
     mode: str | None,
     are_moved: bool = True,
 ) -> list[Revision]:
-    likenesses: tuple[Callable[[Contract, Contract], bool], ...] = (
+    matchers: tuple[Callable[[Contract, Contract], bool], ...] = (
         lambda old, new: old.dataset == new.dataset and new_path(old.place.path) == new.place.path,
         lambda old, new: old.dataset == new.dataset,
         lambda old, new: bool(old.targets) and old.targets[:1] == new.targets[:1],
         lambda old, new: new_path(old.place.path) == new.place.path and _is_alike(old, new, before),
     )
     revisions, gone, come = [], list(before), list(after)
-    for is_same in likenesses:
+    for is_same in matchers:
         for old in list(gone):
             if new := next((each for each in come if is_same(old, each)), None):
                 gone.remove(old)
@@ -125,18 +125,18 @@ def _changes(
 ) -> list[Change]:
     if old.format != "avro" or new.format != "avro":
         return contract_changes(old, new)
-    from failloud.diff.avro.schema import Schema
+    from failloud.diff.avro.schema import AvroText
     from failloud.diff.avro.verdict import avro_changes
 
     earlier, later = (
-        Schema(folder.read(each.place.path), each.place.path)
+        AvroText(folder.read(each.place.path), each.place.path)
         for folder, each in zip(folders, (old, new), strict=True)
     )
     return [*avro_changes([earlier], later, mode), *contract_changes(*_prose_only(old, new))]
 
 
 def _prose_only(old: Contract, new: Contract) -> tuple[Contract, Contract]:
-    """What is left to compare of two Avro schemas, once Avro's own rules have had their say."""
+    """Two Avro contracts with only their descriptions: `avro_changes` compares the rest."""
     names = old.fields.keys() & new.fields.keys()
 
     def prose(contract: Contract) -> Contract:

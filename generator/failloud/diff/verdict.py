@@ -30,7 +30,7 @@ def verdicts(
         for change in revision.changes
         for finding in _judge(change, revision, readers, fail_on_breaking)
     ]
-    # The records of one Avro file are compared together, and policy speaks once for many changes.
+    # The records of one Avro file are compared together, and many changes break one policy.
     return list({(each.place, each.message): each for each in findings}.values())
 
 
@@ -43,17 +43,17 @@ def _judge(
     names = list(filter(None, (change.column, *change.details.get("other_fields", ()))))
     affected = readers.of(old, names) if readers and matters else None
     consumers = list(dict.fromkeys((*old.consumers, *new.consumers))) if matters else []
-    notes = [*change.notes, *_who(consumers, affected)]
+    notes = [*change.notes, *_reader_notes(consumers, affected)]
     if change.is_harmful and not affected:
         notes.append("no dbt relation is bound to the contract, so readers were not looked for")
 
     severity: Severity = RULES[change.rule].severity if change.kind == "wording" else "note"
     help = change.help
     if change.is_harmful:
-        is_excused = (policy.is_followed or change.is_permitted) and not (
+        is_allowed = (policy.is_followed or change.is_permitted) and not (
             affected and affected.is_read
         )
-        severity = "warning" if is_excused and not fail_on_breaking else "error"
+        severity = "warning" if is_allowed and not fail_on_breaking else "error"
         help = _remedy(change, policy, affected)
     elif policy.undated:
         notes.append(f"the policy says to {policy.undated}")
@@ -93,7 +93,7 @@ def _remedy(change: Change, policy: Compliance, affected: Affected | None) -> st
     return "; or ".join(filter(None, (change.help, f"by its policy, {series(steps)}")))
 
 
-def _who(consumers: list[Consumer], affected: Affected | None) -> Iterator[str]:
+def _reader_notes(consumers: list[Consumer], affected: Affected | None) -> Iterator[str]:
     groups = {
         "consumers": consumers,
         "models": affected and sorted(map(str, affected.models)),

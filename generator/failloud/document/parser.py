@@ -27,13 +27,13 @@ def parse(text: str, path: str, *, like_dbt: bool = False) -> Node:
         cause = f"invalid YAML: {error.problem}"
         if error.context and error.context_mark:
             cause += f", {error.context} at line {error.context_mark.line + 1}"
-        raise InputError(cause, Place(path, line), _unseen_cause(text, line)) from None
+        raise InputError(cause, Place(path, line), _whitespace_help(text, line)) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise InputError(f"invalid YAML: {error.reason}", Place(path, line)) from None
 
 
-def _unseen_cause(text: str, line: int) -> str:
+def _whitespace_help(text: str, line: int) -> str:
     """Help for a syntax error that an editor does not show. YAML may notice it a line late."""
     lines = text.split("\n")
     if any("\t" in row for row in lines[line - 1 : line]):

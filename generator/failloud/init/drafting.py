@@ -42,14 +42,14 @@ def draft_contracts(project: Project, dialect: str, limit: int | None) -> Drafts
 
     auditor = Auditor(project, bindings, dialect)
     mapped, descriptions = mapped_columns(auditor), Descriptions(project)
-    home = _home(project)
+    home = _drafts_folder(project)
     drafts: dict[str, Draft] = {}
     for relation in progress.counted(_relations(project, result), "drafting contracts"):
         path = f"{home}/{str(relation).replace('.', '__').lower()}.yml"
         try:
             if not covered.isdisjoint(project.versions_of(relation)):
                 continue
-            if reason := _obstacle(
+            if reason := _skip_reason(
                 project, relation, path in drafts or project.folder.exists(path)
             ):
                 result.skipped[reason] += 1
@@ -65,7 +65,7 @@ def draft_contracts(project: Project, dialect: str, limit: int | None) -> Drafts
         else:
             result.skipped["with nothing to check"] += 1
 
-    ranked = sorted(drafts.items(), key=lambda item: _worth(project, item[1]), reverse=True)
+    ranked = sorted(drafts.items(), key=lambda item: _priority(project, item[1]), reverse=True)
     result.files = dict(islice(ranked, room))
     result.is_cut_short = len(result.files) < len(drafts)
     return result
@@ -82,7 +82,7 @@ def _relations(project: Project, result: Drafts) -> list[Relation]:
     return sorted(found)
 
 
-def _obstacle(project: Project, relation: Relation, is_name_taken: bool) -> str | None:
+def _skip_reason(project: Project, relation: Relation, is_name_taken: bool) -> str | None:
     entries = project.properties.of(relation)
     is_named = _NAME.fullmatch(relation.source + relation.name)
     if not relation.source and relation.name in project.versions:
@@ -94,13 +94,13 @@ def _obstacle(project: Project, relation: Relation, is_name_taken: bool) -> str 
     return "whose file name is taken" if is_name_taken else None
 
 
-def _worth(project: Project, draft: Draft) -> tuple[int, ...]:
+def _priority(project: Project, draft: Draft) -> tuple[int, ...]:
     mappings = sum(map(len, draft.mapped.values()))
     readers = len(project.readers.get(draft.relation, ()))
     return draft.mappings_guarded, mappings, bool(draft.relation.source), readers
 
 
-def _home(project: Project) -> str:
+def _drafts_folder(project: Project) -> str:
     folders = (p for p in project.settings.contracts if not (project.folder.root / p).is_file())
     if home := next(folders, None):
         return posixpath.normpath(home)

@@ -14,7 +14,7 @@ def with_item(text: str, key: str, item: Sequence[str]) -> str | None:
         wanted = before | {key: [*(before.get(key) or ()), *yaml.safe_load("\n".join(item))]}
     except (yaml.YAMLError, AttributeError, TypeError, ValueError):
         return None
-    return next((each for each in _candidates(text, key, item) if _says(each, wanted)), None)
+    return next((each for each in _candidates(text, key, item) if _parses_as(each, wanted)), None)
 
 
 def _candidates(text: str, key: str, item: Sequence[str]) -> Iterator[str]:
@@ -51,7 +51,7 @@ def _is_comment(line: str) -> bool:
     return line.lstrip().startswith("#")
 
 
-def _says(text: str, wanted: object) -> bool:
+def _parses_as(text: str, wanted: object) -> bool:
     try:
         return bool(yaml.safe_load(text) == wanted)
     except yaml.YAMLError:

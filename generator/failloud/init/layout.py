@@ -1,4 +1,4 @@
-"""YAML as a person lays it out: short lists on one line, few quotes, and comments."""
+"""Writes a draft as YAML, with short lists on one line, few quotes, and comments."""
 
 import json
 import re

@@ -13,9 +13,9 @@ from failloud.init.step import Remote, SetupStep, add_item
 from failloud.project import Project
 from failloud.project.project import PROJECT_FILE
 
-_HOMES = ("local_packages/failloud", "failloud_package")
+_COPY_PATHS = ("local_packages/failloud", "failloud_package")
 _KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test", "docs", "asset", "function")
-_OURS = re.compile(r"(^|/)failloud(\.git)?/?$")
+_FAILLOUD_URL = re.compile(r"(^|/)failloud(\.git)?/?$")
 
 
 def package_steps(project: Project, remote: Remote | None) -> list[SetupStep]:
@@ -23,13 +23,13 @@ def package_steps(project: Project, remote: Remote | None) -> list[SetupStep]:
     path, packages = _packages(folder)
     if listed := next((each for each in packages if _is_failloud(each, folder, remote)), None):
         home = listed.get_text("local")
-        return _copy(folder, home) if home in _HOMES else []
+        return _copy(folder, home) if home in _COPY_PATHS else []
     if remote:
         item = [f"- git: {scalar(remote.url)}"]
         if remote.revision:
             item.append(f"  revision: {scalar(remote.revision)}")
         return [add_item(folder, path, "packages", item, "the dbt package")]
-    home = _home(project)
+    home = _copy_path(project)
     item = [f"- local: {home}"]
     return [*_copy(folder, home), add_item(folder, path, "packages", item, "the dbt package")]
 
@@ -55,22 +55,26 @@ def _packages(folder: Folder) -> tuple[str, list[Node]]:
 
 def _is_failloud(package: Node, folder: Folder, remote: Remote | None) -> bool:
     if local := package.get_text("local"):
-        return _holds_package(folder, local) or local in _HOMES or bool(_OURS.search(local))
+        return (
+            _holds_package(folder, local)
+            or local in _COPY_PATHS
+            or bool(_FAILLOUD_URL.search(local))
+        )
     names = filter(None, map(package.get_text, ("git", "package", "private", "name")))
-    return any(_OURS.search(name) or (remote and name == remote.url) for name in names)
+    return any(_FAILLOUD_URL.search(name) or (remote and name == remote.url) for name in names)
 
 
 def _holds_package(folder: Folder, path: str) -> bool:
     return bool(re.search(r"(?m)^name: *\W?failloud\b", folder.skim(f"{path}/{PROJECT_FILE}")))
 
 
-def _home(project: Project) -> str:
+def _copy_path(project: Project) -> str:
     """A folder that dbt neither reads as the project's own, nor wipes."""
     taken = [path for kind in _KINDS for path in project.paths(kind)]
     taken += project.settings.contracts
     for key in ("clean-targets", "packages-install-path", "target-path", "log-path"):
         taken += (node.text() for node in project.config.get_items(key))
-    for home in _HOMES:
+    for home in _COPY_PATHS:
         around = [home, *map(str, PurePosixPath(home).parents)]
         is_dbts = any(
             path == top or (path != "." and fnmatchcase(path, top))
@@ -81,7 +85,7 @@ def _home(project: Project) -> str:
         if is_free and not is_dbts:
             return home
     raise InputError(
-        f"there is no place for a copy of the dbt package: {' and '.join(_HOMES)} are in use",
+        f"there is no place for a copy of the dbt package: {' and '.join(_COPY_PATHS)} are in use",
         Place(PROJECT_FILE),
         "install it from git, with --package-url",
     )

@@ -1,16 +1,16 @@
-"""An Avro default does nothing until a writer drops the field. Then it passes for data."""
+"""Finds Avro defaults that would look like real data if a writer dropped the field."""
 
 from collections.abc import Iterator
 
 from failloud.audit.vocabulary import is_sentinel
 from failloud.core.errors import Place
 from failloud.diff.avro.difference import FieldSite
-from failloud.diff.avro.schema import HOLDS, NAMED, Part, Schema, branches, parse_schema, shown
+from failloud.diff.avro.schema import HOLDS, NAMED, AvroText, Part, branches, parse_schema, shown
 from failloud.report import Finding
 
 
 def dormant_default_findings(text: str, path: str) -> list[Finding]:
-    return list(_findings(parse_schema(Schema(text, path)), FieldSite(Place(path)), set()))
+    return list(_findings(parse_schema(AvroText(text, path)), FieldSite(Place(path)), set()))
 
 
 def _findings(type_: Part, site: FieldSite, seen: set[str]) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""A broken contract needs someone to tell, and a change needs someone to warn."""
+"""Checks that a contract has an owner, contacts, consumers, a version and a change policy."""
 
 from collections.abc import Iterator
 

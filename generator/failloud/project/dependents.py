@@ -15,7 +15,7 @@ _ANY = "*"
 
 
 class Dependents:
-    """A model may read what it, a macro that it calls or a var that it uses has in quotes."""
+    """Any name in quotes counts: in the model, or in a macro or a var that it uses."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

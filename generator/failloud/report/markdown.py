@@ -21,7 +21,7 @@ _LINE_WIDTH = 2_000
 
 
 @dataclass(frozen=True)
-class _Draft:
+class _Content:
     """What is still to be shown, and what no longer is."""
 
     findings: Sequence[Finding]
@@ -29,7 +29,7 @@ class _Draft:
     body: Sequence[str]
     left_out: tuple[str, ...] = ()
 
-    def without(self, what: str, **rest: Any) -> "_Draft":
+    def without(self, what: str, **rest: Any) -> "_Content":
         smaller = replace(self, **rest)
         return self if smaller == self else replace(smaller, left_out=(*self.left_out, what))
 
@@ -39,37 +39,41 @@ def render(report: Report, fail_on: Severity = "error") -> str:
     verdict = "failed" if report.fails(fail_on) else "passed"
     head = [f"### failloud {verdict}: {report.tally().lower()}", *_table(findings)]
     room = _LIMIT - _size(*head)
-    for draft in _ever_smaller(_Draft(findings, report.remarks, report.body), room):
-        rest = _blocks(draft)
+    for content in _shortenings(_Content(findings, report.remarks, report.body), room):
+        rest = _blocks(content)
         if _size(*rest) <= room:
             break
     return "\n\n".join([*head, *rest])
 
 
-def _ever_smaller(draft: _Draft, room: int) -> Iterator[_Draft]:
-    yield draft
+def _shortenings(content: _Content, room: int) -> Iterator[_Content]:
+    yield content
 
-    body = draft.body[: _fitting([printable(line) for line in draft.body], _BODY_SHARE)]
-    draft = draft.without(f"{count(len(draft.body) - len(body), 'line')} of output", body=body)
-    remarks = draft.remarks[: _fitting([_line(each) for each in draft.remarks], _REMARKS_SHARE)]
-    draft = draft.without(count(len(draft.remarks) - len(remarks), "remark"), remarks=remarks)
-    yield draft
+    body = content.body[: _fitting([printable(line) for line in content.body], _BODY_SHARE)]
+    content = content.without(
+        f"{count(len(content.body) - len(body), 'line')} of output", body=body
+    )
+    remarks = content.remarks[: _fitting([_line(each) for each in content.remarks], _REMARKS_SHARE)]
+    content = content.without(count(len(content.remarks) - len(remarks), "remark"), remarks=remarks)
+    yield content
 
-    first, others = draft.findings[:_TABLE_ROWS], draft.findings[_TABLE_ROWS:]
+    first, others = content.findings[:_TABLE_ROWS], content.findings[_TABLE_ROWS:]
     others = [replace(finding, excerpt=None) for finding in others]
     beyond = f"after the first {_TABLE_ROWS} findings"
-    yield draft.without(f"the source lines {beyond}", findings=[*first, *others])
+    yield content.without(f"the source lines {beyond}", findings=[*first, *others])
 
     others = [replace(finding, notes=(), help="") for finding in others]
-    draft = draft.without(f"the source lines, notes and help {beyond}", findings=[*first, *others])
-    yield draft
+    content = content.without(
+        f"the source lines, notes and help {beyond}", findings=[*first, *others]
+    )
+    yield content
 
-    def keeping(number: int) -> _Draft:
-        dropped = Report(draft.findings[number:]).tally()
-        return draft.without(f"all detail of {dropped}", findings=draft.findings[:number])
+    def keeping(number: int) -> _Content:
+        dropped = Report(content.findings[number:]).tally()
+        return content.without(f"all detail of {dropped}", findings=content.findings[:number])
 
     spare = room - _size(*_blocks(keeping(0)), *_folded("Details", []))
-    yield keeping(_fitting([_detail(finding) for finding in draft.findings], spare))
+    yield keeping(_fitting([_detail(finding) for finding in content.findings], spare))
     yield keeping(0)
 
 
@@ -85,16 +89,16 @@ def _table(findings: Sequence[Finding]) -> list[str]:
     return ["\n".join(rows), *([f"Not in the table: {Report(more).tally()}."] if more else [])]
 
 
-def _blocks(draft: _Draft) -> list[str]:
-    blocks = [_line(remark) for remark in draft.remarks]
-    if draft.body:
-        body = [code_block(draft.body)]
-        blocks += _folded("Output", body) if draft.findings else body
-    if draft.findings:
-        blocks += _folded("Details", [_detail(finding) for finding in draft.findings])
-    if draft.left_out:
+def _blocks(content: _Content) -> list[str]:
+    blocks = [_line(remark) for remark in content.remarks]
+    if content.body:
+        body = [code_block(content.body)]
+        blocks += _folded("Output", body) if content.findings else body
+    if content.findings:
+        blocks += _folded("Details", [_detail(finding) for finding in content.findings])
+    if content.left_out:
         blocks.append(
-            f"Left out, to fit a comment: {'; '.join(draft.left_out)}."
+            f"Left out, to fit a comment: {'; '.join(content.left_out)}."
             " `--format text` shows everything."
         )
     return blocks

@@ -25,17 +25,17 @@ def render(report: Report) -> str:
 
 def printable(text: str) -> str:
     """One line, with nothing that a terminal or a CI runner would act on."""
-    return _disarmed(_CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text))
+    return _ci_safe(_CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text))
 
 
 def excerpt_lines(line: int, excerpt: Excerpt) -> list[str]:
     """A numbered line of source, and its underline."""
     number = str(line).rjust(2)
     text, underline = _underlined(excerpt)
-    return [_disarmed(f"{number} | {text}"), f"{' ' * len(number)} | {underline}"]
+    return [_ci_safe(f"{number} | {text}"), f"{' ' * len(number)} | {underline}"]
 
 
-def _disarmed(text: str) -> str:
+def _ci_safe(text: str) -> str:
     return _COMMAND.sub(r"\g<0>\\", text)
 
 

@@ -18,7 +18,7 @@ from failloud.review.edits import first_edit, mention
 from failloud.review.production import POLICIES, ColumnChanges, outcome
 from failloud.review.refresh import Refresh, Refreshes
 from failloud.sql.catalog import STRUCT, Catalog
-from failloud.sql.columns import Columns
+from failloud.sql.columns import ColumnSet
 from failloud.sql.jinja.production import Runs
 from failloud.sql.source import Source, Span
 from failloud.sql.workspace import Workspace
@@ -41,11 +41,11 @@ class _Version:
         values = value if isinstance(value, list | tuple) else [value]
         return sorted(str(each) for each in values if each and isinstance(each, str))
 
-    def columns(self) -> Columns:
+    def columns(self) -> ColumnSet:
         if not self.source.path.endswith(".sql"):
-            return Columns.unknown("it is a Python model", self.runs.full)
+            return ColumnSet.unknown("it is a Python model", self.runs.full)
         texts = dict.fromkeys((self.runs.full, self.runs.incremental))
-        return Columns.of_all(self.catalog.columns(self.source.path, sql) for sql in texts)
+        return ColumnSet.of_all(self.catalog.columns(self.source.path, sql) for sql in texts)
 
 
 def incremental_findings(
@@ -99,7 +99,7 @@ def _findings(name: Relation, before: Catalog, after: Catalog) -> Iterator[Findi
 
     # One finding is enough for the SQL: the same refresh mends its columns and its logic.
     may_differ = old.runs != new.runs or after.may_inherit_columns(new.runs)
-    columns = [version.columns() if may_differ else Columns() for version in (old, new)]
+    columns = [version.columns() if may_differ else ColumnSet() for version in (old, new)]
     difference = ColumnChanges.between(*columns)
     if difference.added or difference.removed:
         yield _columns_changed(name, old, new, difference)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from failloud.sql.columns import Columns
+from failloud.sql.columns import ColumnSet
 
 POLICIES = ("ignore", "append_new_columns", "sync_all_columns", "fail")
 
@@ -18,7 +18,7 @@ class ColumnChanges:
     """Why there may be more."""
 
     @classmethod
-    def between(cls, old: Columns, new: Columns) -> "ColumnChanges":
+    def between(cls, old: ColumnSet, new: ColumnSet) -> "ColumnChanges":
         added, removed = _only_in(new, old), _only_in(old, new)
         members = {*added, *removed} - {*old.named, *new.named}
         reasons = sorted({hidden.reason for hidden in old.hidden ^ new.hidden})
@@ -51,7 +51,7 @@ def outcome(difference: ColumnChanges, policy: str, is_guarded: bool) -> RunResu
     return RunResult(f"production will leave {' and '.join(effects)}")
 
 
-def _only_in(ours: Columns, theirs: Columns) -> dict[str, str]:
+def _only_in(ours: ColumnSet, theirs: ColumnSet) -> dict[str, str]:
     """What `theirs` surely lacks. Columns hidden on their side alone may include any of ours."""
     found = {}
     for name, column in ours.named.items():

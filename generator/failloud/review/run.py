@@ -75,7 +75,7 @@ def review_branch(project: Project, options: ReviewOptions) -> Report:
             remarks.append(f"A check failed on the base, so all its findings count as new: {error}")
             return []
 
-    # Where only SQL changed and the branch is clean, there is nothing to ask of the base.
+    # Where only SQL changed and the branch is clean, the base need not be checked.
     only_sql = not any(
         path.endswith((".yml", ".yaml", ".json", ".avsc")) for path in branch.changed
     )

@@ -12,7 +12,7 @@ from failloud.project.dependents import Dependents
 from failloud.project.project import PROJECT_FILE
 from failloud.project.settings import SETTINGS_FILE
 
-_GOVERN_ALL = frozenset({PROJECT_FILE, SETTINGS_FILE, BASELINE_FILE, "profiles.yml", ".dbtignore"})
+_AFFECT_ALL = frozenset({PROJECT_FILE, SETTINGS_FILE, BASELINE_FILE, "profiles.yml", ".dbtignore"})
 
 
 def models_in_scope(
@@ -20,7 +20,7 @@ def models_in_scope(
 ) -> set[Relation]:
     """`projects` are the work tree's, then the base's; `contracts` the paths of changed ones."""
     everything = set(projects[0].code_files)
-    if not _GOVERN_ALL.isdisjoint(branch.changed):
+    if not _AFFECT_ALL.isdisjoint(branch.changed):
         return everything
     touched = {
         relation

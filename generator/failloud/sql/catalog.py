@@ -10,10 +10,10 @@ from sqlglot.tokenizer_core import TokenType
 
 from failloud.core.errors import InputError
 from failloud.project import Relation
-from failloud.sql.columns import Columns, Named, Resolver
+from failloud.sql.columns import ColumnSet, NamedColumn, Resolver
 from failloud.sql.jinja.production import ProductionRenderer, Runs
 from failloud.sql.jinja.unknown import RelationName
-from failloud.sql.outline import PARSE_FAILURES, shallow
+from failloud.sql.outline import PARSE_FAILURES, depth_checked
 from failloud.sql.source import Source
 from failloud.sql.workspace import Workspace
 
@@ -30,7 +30,7 @@ class Catalog:
         self._dialect = workspace.dialect
         self._follows_structs = follows_structs
         self._renderer = ProductionRenderer(workspace.project, workspace.dialect)
-        self._columns: dict[Relation, Columns] = {}
+        self._columns: dict[Relation, ColumnSet] = {}
 
     def runs(self, path: str) -> Runs:
         if path.endswith(".sql"):
@@ -58,12 +58,14 @@ class Catalog:
             sql = sql.replace(was, now)
         return self.logic(sql)
 
-    def columns(self, path: str, sql: str) -> Columns:
+    def columns(self, path: str, sql: str) -> ColumnSet:
         try:
             query = _parse(sql, self._dialect)
             return Resolver(path, self._columns_of, self._follows_structs).query(query)
         except PARSE_FAILURES:
-            return Columns.unknown(f"{path} cannot be read as {self._dialect} SQL", self.logic(sql))
+            return ColumnSet.unknown(
+                f"{path} cannot be read as {self._dialect} SQL", self.logic(sql)
+            )
 
     def may_inherit_columns(self, runs: Runs) -> bool:
         return self._follows_structs or "*" in runs.full or "*" in runs.incremental
@@ -74,33 +76,33 @@ class Catalog:
         except InputError:
             return False
 
-    def _columns_of(self, relation: Relation) -> Columns:
+    def _columns_of(self, relation: Relation) -> ColumnSet:
         if relation not in self._columns:
-            unlisted = Columns.unknown(f"the project does not list the columns of {relation}")
+            unlisted = ColumnSet.unknown(f"the project does not list the columns of {relation}")
             self._columns[relation] = unlisted  # also what a cycle of refs finds
             self._columns[relation] = self._listed(relation) or unlisted
         return self._columns[relation]
 
-    def _listed(self, relation: Relation) -> Columns | None:
+    def _listed(self, relation: Relation) -> ColumnSet | None:
         if relation.source:
             return None
         folder = self.project.folder
         if seed := self.project.seeds.get(relation):
             header = folder.skim(seed).removeprefix("\ufeff").splitlines()[:1]
             names = next(csv.reader(line[: csv.field_size_limit()] for line in header), [])
-            return Columns({name.lower(): Named(seed) for name in names})
+            return ColumnSet({name.lower(): NamedColumn(seed) for name in names})
         if not (path := self.project.code_files.get(relation)):
             return None
         try:
             if self.project.sql_file(relation):
                 return self.columns(path, self._renderer.full(path))
-            return Columns.unknown(f"{path} is not one SQL query", self.runs(path).full)
+            return ColumnSet.unknown(f"{path} is not one SQL query", self.runs(path).full)
         except InputError as error:
-            return Columns.unknown(f"{path}: {error.cause}", folder.skim(path))
+            return ColumnSet.unknown(f"{path}: {error.cause}", folder.skim(path))
 
 
 @lru_cache(_KEPT_TREES)
 def _parse(sql: str, dialect: str) -> exp.Expr:
     reader = Dialect.get_or_raise(dialect)
-    [query] = filter(None, reader.parser().parse(shallow(reader.tokenize(sql)), sql))
+    [query] = filter(None, reader.parser().parse(depth_checked(reader.tokenize(sql)), sql))
     return query

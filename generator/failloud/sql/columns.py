@@ -7,11 +7,11 @@ from sqlglot import exp
 
 from failloud.project import Relation
 from failloud.sql.jinja.unknown import UNKNOWN, relation_in
-from failloud.sql.query import cte_of, dropped_by, renamed_by, tables_of, united
+from failloud.sql.query import cte_of, dropped_by, renamed_by, tables_of, union_parts
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedColumn:
     path: str
     """The file that gives the column its name."""
     members: tuple[str, ...] = ()
@@ -19,7 +19,7 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Hidden:
+class Unlisted:
     """Columns that the files do not list. Equal ones stand for the same columns."""
 
     reason: str
@@ -27,16 +27,16 @@ class Hidden:
 
 
 @dataclass(frozen=True)
-class Columns:
-    named: dict[str, Named] = field(default_factory=dict)
-    hidden: frozenset[Hidden] = frozenset()
+class ColumnSet:
+    named: dict[str, NamedColumn] = field(default_factory=dict)
+    hidden: frozenset[Unlisted] = frozenset()
 
     @classmethod
-    def unknown(cls, reason: str, identity: object = None) -> "Columns":
-        return cls(hidden=frozenset({Hidden(reason, identity)}))
+    def unknown(cls, reason: str, identity: object = None) -> "ColumnSet":
+        return cls(hidden=frozenset({Unlisted(reason, identity)}))
 
     @classmethod
-    def of_all(cls, parts: Iterable["Columns"]) -> "Columns":
+    def of_all(cls, parts: Iterable["ColumnSet"]) -> "ColumnSet":
         parts = list(parts)
         named = {name: column for part in parts for name, column in part.named.items()}
         return cls(named, frozenset(hidden for part in parts for hidden in part.hidden))
@@ -46,29 +46,29 @@ class Resolver:
     """For the queries of one file. With `follows_structs`, members pass on with a column's name."""
 
     def __init__(
-        self, path: str, columns_of: Callable[[Relation], Columns], follows_structs: bool
+        self, path: str, columns_of: Callable[[Relation], ColumnSet], follows_structs: bool
     ) -> None:
         self._path = path
         self._columns_of = columns_of
         self._follows_structs = follows_structs
-        self._resolved: dict[int, Columns] = {}
+        self._resolved: dict[int, ColumnSet] = {}
 
-    def query(self, query: exp.Expr) -> Columns:
+    def query(self, query: exp.Expr) -> ColumnSet:
         if id(query) not in self._resolved:
             self._resolved[id(query)] = self._query(query.unnest())
         return self._resolved[id(query)]
 
-    def _query(self, query: exp.Expr) -> Columns:
+    def _query(self, query: exp.Expr) -> ColumnSet:
         if isinstance(query, exp.SetOperation):
-            parts = list(united(query))
+            parts = list(union_parts(query))
             if query.args.get("by_name"):
-                return Columns.of_all(map(self.query, parts))
+                return ColumnSet.of_all(map(self.query, parts))
             return self.query(parts[0])
         if not isinstance(query, exp.Select):
             return self._unlisted(query)
-        return Columns.of_all(self._item(query, item) for item in query.expressions)
+        return ColumnSet.of_all(self._item(query, item) for item in query.expressions)
 
-    def _item(self, select: exp.Select, item: exp.Expr) -> Columns:
+    def _item(self, select: exp.Select, item: exp.Expr) -> ColumnSet:
         if isinstance(item, exp.Star):
             return self._star(self._from(select, ""), item, select)
         if isinstance(item, exp.Column) and isinstance(item.this, exp.Star):
@@ -76,13 +76,15 @@ class Resolver:
         name = item.output_name.lower()
         if not name or name == "*" or UNKNOWN in name:
             return self._unlisted(item)
-        return Columns({name: Named(self._path, tuple(self._members(select, item.unalias())))})
+        return ColumnSet(
+            {name: NamedColumn(self._path, tuple(self._members(select, item.unalias())))}
+        )
 
-    def _star(self, columns: Columns, star: exp.Star, select: exp.Select) -> Columns:
+    def _star(self, columns: ColumnSet, star: exp.Star, select: exp.Select) -> ColumnSet:
         dropped, renames = dropped_by(star), renamed_by(star)
         named = {name: column for name, column in columns.named.items() if name not in dropped}
         named |= {
-            new: Named(self._path, named.pop(old).members)
+            new: NamedColumn(self._path, named.pop(old).members)
             for old, new in renames.items()
             if old in named
         }
@@ -90,10 +92,10 @@ class Resolver:
             if item.alias.lower() in named:
                 named |= self._item(select, item).named
         edits = frozenset((*dropped, *renames.items()))
-        hidden = (Hidden(h.reason, (h.identity, edits)) if edits else h for h in columns.hidden)
-        return Columns(named, frozenset(hidden))
+        hidden = (Unlisted(h.reason, (h.identity, edits)) if edits else h for h in columns.hidden)
+        return ColumnSet(named, frozenset(hidden))
 
-    def _from(self, select: exp.Select, qualifier: str) -> Columns:
+    def _from(self, select: exp.Select, qualifier: str) -> ColumnSet:
         tables = [
             table
             for table in tables_of(select)
@@ -101,15 +103,15 @@ class Resolver:
             and getattr(table.parent, "kind", "") not in ("SEMI", "ANTI")
         ]
         if not tables:
-            return Columns.unknown(f"{self._path} selects {qualifier}.*")
-        return Columns.of_all(map(self._table, tables))
+            return ColumnSet.unknown(f"{self._path} selects {qualifier}.*")
+        return ColumnSet.of_all(map(self._table, tables))
 
-    def _table(self, table: exp.Expr) -> Columns:
+    def _table(self, table: exp.Expr) -> ColumnSet:
         holder = (cte_of(table) if isinstance(table, exp.Table) else None) or table
         if table.args.get("pivots"):
             return self._unlisted(table)
         if names := table.alias_column_names or holder.alias_column_names:
-            return Columns({name.lower(): Named(self._path) for name in names})
+            return ColumnSet({name.lower(): NamedColumn(self._path) for name in names})
         if isinstance(holder, exp.CTE | exp.Subquery):
             return self.query(holder.this)
         if isinstance(table, exp.Table) and (relation := relation_in(table.db)):
@@ -133,6 +135,6 @@ class Resolver:
             column = self._from(select, node.table).named.get(node.name.lower())
             yield from column.members if column else ()
 
-    def _unlisted(self, node: exp.Expr) -> Columns:
+    def _unlisted(self, node: exp.Expr) -> ColumnSet:
         reason = f"{self._path} has columns that only a macro or the warehouse can name"
-        return Columns.unknown(reason, node)
+        return ColumnSet.unknown(reason, node)

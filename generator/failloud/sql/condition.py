@@ -91,7 +91,7 @@ class Junction:
     """AND or OR."""
 
     needs_all: bool
-    parts: tuple["Condition", ...]
+    parts: tuple["Predicate", ...]
 
     def tests(self) -> Iterator[Test]:
         for part in self.parts:
@@ -114,10 +114,10 @@ class Junction:
         return [value for found in lists for value in found]
 
 
-Condition = Test | Junction
+Predicate = Test | Junction
 
 
-def read_condition(node: exp.Expr) -> Condition:
+def read_condition(node: exp.Expr) -> Predicate:
     node = node.unnest()
     if isinstance(node, exp.And | exp.Or):
         return Junction(isinstance(node, exp.And), tuple(map(read_condition, node.flatten())))
@@ -127,7 +127,7 @@ def read_condition(node: exp.Expr) -> Condition:
     return condition.opposite() if node.args.get("negate") else condition
 
 
-def _read_test(node: exp.Expr) -> Condition:
+def _read_test(node: exp.Expr) -> Predicate:
     if isinstance(node, exp.EQ | exp.NEQ | exp.NullSafeEQ | exp.NullSafeNEQ):
         test = equality(node.left, node.right, isinstance(node, exp.NullSafeEQ | exp.NullSafeNEQ))
         return test.opposite() if isinstance(node, exp.NEQ | exp.NullSafeNEQ) else test

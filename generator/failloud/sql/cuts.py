@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sqlglot.tokenizer_core import Token, TokenType
 
-from failloud.sql.mapping import Role, Setting
+from failloud.sql.mapping import Role, Usage
 
 DEFAULTING = frozenset({"coalesce", "ifnull", "nvl"})
 
@@ -58,13 +58,13 @@ class Cut:
     unnamed: "list[Cut]" = field(default_factory=list)
 
     @property
-    def setting(self) -> Setting:
+    def usage(self) -> Usage:
         outer = self.parent
         while (
             outer and outer.name not in DEFAULTING and outer.name != "case" and not outer.is_query
         ):
             outer = outer.parent
-        return Setting(self.role, self.alias, outer is not None and outer.name in DEFAULTING)
+        return Usage(self.role, self.alias, outer is not None and outer.name in DEFAULTING)
 
 
 def find_cuts(tokens: list[Token], names: frozenset[str]) -> list[Cut]:

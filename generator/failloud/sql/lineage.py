@@ -10,12 +10,12 @@ from sqlglot import exp
 from sqlglot.helper import seq_get
 
 from failloud.sql import origin as o
-from failloud.sql.condition import Condition, read_condition
+from failloud.sql.condition import Predicate, read_condition
 from failloud.sql.jinja.unknown import UNKNOWN, relation_in
 from failloud.sql.mapping import branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand, peel
 from failloud.sql.origin import Origin
-from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, united
+from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, union_parts
 
 
 class Lineage:
@@ -23,8 +23,8 @@ class Lineage:
         """`parsed` gives the whole of a select item, of which the tree may hold only the name."""
         self._parsed = parsed
         self._outputs: dict[tuple[int, str], Origin | None] = {}
-        self._conditions: dict[int, Condition] = {}
-        self._branches: dict[int, list[tuple[Condition | None, exp.Expr]]] = {}
+        self._conditions: dict[int, Predicate] = {}
+        self._branches: dict[int, list[tuple[Predicate | None, exp.Expr]]] = {}
 
     def output(self, query: exp.Expr, name: str) -> Origin | None:
         """The origin of the query's column `name`. None if it surely has no such column."""
@@ -94,16 +94,16 @@ class Lineage:
 
     def _guards(
         self, node: exp.Expr, select: exp.Select
-    ) -> tuple[list[tuple[Condition, bool]], exp.Expr]:
-        """What the mappings around a node have settled when it is reached; and its clause."""
-        guards: list[tuple[Condition, bool]] = []
+    ) -> tuple[list[tuple[Predicate, bool]], exp.Expr]:
+        """The WHENs that must hold, or must have failed, to reach a node; and its clause."""
+        guards: list[tuple[Predicate, bool]] = []
         path = {id(node)}
         while node.parent and node.parent is not select:
             node = node.parent
             if isinstance(node, exp.AggFunc | exp.Window):
                 break  # it sees rows that the mappings further out do not
             if isinstance(node, MAPPING_NODES) and node.arg_key != "ifs":
-                passed: list[tuple[Condition, bool]] = []
+                passed: list[tuple[Predicate, bool]] = []
                 for condition, result in self._branches_of(node):
                     if id(result) in path:
                         guards += passed + ([(condition, False)] if condition else [])
@@ -183,7 +183,7 @@ class Lineage:
         return self._from_tables(select, Column(renames.get(name, name), table), is_filtered=True)
 
     def _from_set(self, query: exp.SetOperation, name: str) -> Origin | None:
-        first, *others = united(query)
+        first, *others = union_parts(query)
         left = self.output(first, name)
         if query.args.get("by_name"):
             found = [left, *(self.output(other, name) for other in others)]
@@ -199,7 +199,9 @@ class Lineage:
     def _at(self, query: exp.Expr, position: int, likely_name: str = "") -> Origin:
         query = query.unnest()
         if isinstance(query, exp.SetOperation):
-            return o.Merged(tuple(self._at(part, position, likely_name) for part in united(query)))
+            return o.Merged(
+                tuple(self._at(part, position, likely_name) for part in union_parts(query))
+            )
         rows = query.expressions if isinstance(query, exp.Values) else [query]
         if not isinstance(query, exp.Select | exp.Values):
             return o.Computed()
@@ -208,12 +210,12 @@ class Lineage:
         cells = (seq_get(row.expressions, position) for row in rows)
         return o.Merged(tuple(self.expression(cell) if cell else o.Computed() for cell in cells))
 
-    def _condition(self, node: exp.Expr) -> Condition:
+    def _condition(self, node: exp.Expr) -> Predicate:
         if id(node) not in self._conditions:
             self._conditions[id(node)] = read_condition(node)
         return self._conditions[id(node)]
 
-    def _branches_of(self, node: exp.Expr) -> list[tuple[Condition | None, exp.Expr]]:
+    def _branches_of(self, node: exp.Expr) -> list[tuple[Predicate | None, exp.Expr]]:
         if id(node) not in self._branches:
             self._branches[id(node)] = list(branches(node))
         return self._branches[id(node)]
@@ -225,7 +227,7 @@ def _either(candidates: Iterable[Origin | None]) -> Origin | None:
 
 
 def _filtered(
-    origin: Origin, column: Column, condition: Condition, rejects: bool = False
+    origin: Origin, column: Column, condition: Predicate, rejects: bool = False
 ) -> Origin:
     is_about = any(column.matches(test.subject.column) for test in condition.tests())
     return o.Filtered(origin, column, condition, rejects) if is_about else origin

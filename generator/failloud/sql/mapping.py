@@ -9,7 +9,7 @@ from typing import Literal
 from sqlglot import exp
 
 from failloud.rules import Value
-from failloud.sql.condition import Condition, Test, equality, read_condition
+from failloud.sql.condition import Predicate, Test, equality, read_condition
 from failloud.sql.operand import Operand
 from failloud.sql.source import Span
 
@@ -21,12 +21,12 @@ _NAMING = ("equals", "like", "ilike", "matches")
 
 @dataclass(frozen=True)
 class Arm:
-    condition: Condition
+    condition: Predicate
     result: Operand
 
 
 @dataclass(frozen=True)
-class Setting:
+class Usage:
     """What a mapping's result is used for."""
 
     role: Role
@@ -36,12 +36,12 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Default:
+class Coalesce:
     """A COALESCE that ends in a literal."""
 
     operands: tuple[Operand, ...]
     span: Span
-    setting: Setting
+    usage: Usage
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Mapping:
     arm_spans: tuple[Span, ...]
     is_verbatim: bool
     """No Jinja stands in it."""
-    setting: Setting
+    usage: Usage
     offset: int
     """Where its first name or literal stands in the rendered SQL."""
 
@@ -107,7 +107,7 @@ class Mapping:
         return None if None in answers else True
 
 
-def branches(node: exp.Expr) -> Iterator[tuple[Condition | None, exp.Expr]]:
+def branches(node: exp.Expr) -> Iterator[tuple[Predicate | None, exp.Expr]]:
     """Each arm's condition and result in order, and last the fallback, with no condition."""
     if isinstance(node, exp.Case):
         for arm in node.args["ifs"]:

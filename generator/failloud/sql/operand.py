@@ -11,7 +11,7 @@ from sqlglot import Dialect, exp
 from failloud.rules import Value
 from failloud.sql.jinja.unknown import UNKNOWN, as_typed
 
-Kind = Literal[
+OperandKind = Literal[
     "null", "text", "number", "boolean", "jinja", "column", "mapping", "error", "formula"
 ]
 
@@ -50,7 +50,7 @@ class Operand:
     def __init__(self, node: exp.Expr) -> None:
         self._node = node
         self._core, self.steps = peel(node)
-        self.kind: Kind = _kind(self._core)
+        self.kind: OperandKind = _kind(self._core)
         self.value: Value | None = None
         """Of a literal."""
         if self.kind in ("text", "number", "boolean"):
@@ -220,7 +220,7 @@ def same(one: Value, other: Value) -> bool:
         return False
 
 
-def _kind(node: exp.Expr) -> Kind:
+def _kind(node: exp.Expr) -> OperandKind:
     if isinstance(node, exp.Literal | exp.RawString | exp.National):
         if UNKNOWN in node.name.lower():
             return "jinja"

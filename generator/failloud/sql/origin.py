@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from failloud.core.graph import reachable
 from failloud.project import Relation
 from failloud.rules import Value
-from failloud.sql.condition import Condition
+from failloud.sql.condition import Predicate
 from failloud.sql.operand import Column, Step
 
 
@@ -64,7 +64,7 @@ class Filtered:
 
     inner: "Origin"
     column: Column
-    condition: Condition
+    condition: Predicate
     rejects: bool = False
 
 

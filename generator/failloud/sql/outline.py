@@ -31,7 +31,7 @@ _LIST_ENDS = frozenset(
 _RELEVANT = _LIST_ENDS | {*OPENERS, *CLOSERS, TokenType.SELECT, TokenType.COMMA, TokenType.LT}
 
 
-def shallow(tokens: list[Token]) -> list[Token]:
+def depth_checked(tokens: list[Token]) -> list[Token]:
     """Compiled sqlglot can overflow the stack, and crash, where Python would raise this error."""
     if len(tokens) > _MAX_BRACKETS:
         steps = ((token.token_type in OPENERS) - (token.token_type in CLOSERS) for token in tokens)
@@ -41,7 +41,7 @@ def shallow(tokens: list[Token]) -> list[Token]:
 
 
 @dataclass(slots=True)
-class _Item:
+class _SelectItem:
     tokens: list[Token]
     node: exp.Expr
     """Its name, until it is parsed."""
@@ -53,11 +53,11 @@ class Outline:
         self._sql = sql
         self._parser = dialect.parser()
         self._columns: dict[int, exp.Column] = {}
-        self._items: list[_Item] = []
+        self._items: list[_SelectItem] = []
 
         # Of each run of such items, the parser sees the last name alone.
         kept: list[Token] = []
-        runs: dict[int, list[_Item]] = {}
+        runs: dict[int, list[_SelectItem]] = {}
         position = 0
         for first, end in _select_items(tokens):
             if not _is_named(item := tokens[first:end], sql):
@@ -67,7 +67,7 @@ class Outline:
             else:
                 run = []
                 kept += tokens[position:first]
-            self._items.append(_Item(item, exp.Var(this=item[-1].text)))
+            self._items.append(_SelectItem(item, exp.Var(this=item[-1].text)))
             run.append(self._items[-1])
             kept.append(item[-1])
             runs[item[-1].start], position = run, end
@@ -93,7 +93,7 @@ class Outline:
         if not item:
             return node
         try:
-            [tree] = self._parser.parse_into(exp.Expr, shallow(item.tokens), self._sql)
+            [tree] = self._parser.parse_into(exp.Expr, depth_checked(item.tokens), self._sql)
         except PARSE_FAILURES:
             return node
         assert tree
@@ -110,7 +110,7 @@ class Outline:
         return self._columns.get(offset)
 
     def _parse(self, tokens: list[Token]) -> list[exp.Expr]:
-        statements = list(filter(None, self._parser.parse(shallow(tokens), self._sql)))
+        statements = list(filter(None, self._parser.parse(depth_checked(tokens), self._sql)))
         for statement in statements:
             self._index(statement)
         return statements

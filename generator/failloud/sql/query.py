@@ -9,7 +9,7 @@ def column_names(query: exp.Expr) -> list[str]:
     """The query's columns in order, with `*` for those of a table that it does not spell out."""
     query = query.unnest()
     if isinstance(query, exp.SetOperation):
-        return column_names(next(united(query)))
+        return column_names(next(union_parts(query)))
     if not isinstance(query, exp.Select):
         return ["*"]
     names: list[str] = []
@@ -53,7 +53,7 @@ def cte_of(table: exp.Table) -> exp.CTE | None:
     return None
 
 
-def united(query: exp.Expr) -> Iterator[exp.Expr]:
+def union_parts(query: exp.Expr) -> Iterator[exp.Expr]:
     """The queries whose rows a set operation can return."""
     rights = []
     while isinstance(query, exp.SetOperation):

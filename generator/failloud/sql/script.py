@@ -15,10 +15,10 @@ from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
 from failloud.sql.jinja.marks import Rendered
 from failloud.sql.jinja.unknown import UNKNOWN
 from failloud.sql.lineage import Lineage
-from failloud.sql.mapping import Arm, Default, Form, Mapping, branches, first_offset
+from failloud.sql.mapping import Arm, Coalesce, Form, Mapping, branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand
 from failloud.sql.origin import Computed, Origin
-from failloud.sql.outline import PARSE_FAILURES, Outline, shallow
+from failloud.sql.outline import PARSE_FAILURES, Outline, depth_checked
 from failloud.sql.query import column_names
 from failloud.sql.source import Span
 
@@ -63,7 +63,7 @@ class Script:
             except PARSE_FAILURES as error:
                 yield located[0], f"this {cut.name.upper()} {self._unreadable}: {_reason(error)}"
 
-    def defaults(self, is_wanted: Callable[[str], bool]) -> Iterator[Default]:
+    def defaults(self, is_wanted: Callable[[str], bool]) -> Iterator[Coalesce]:
         """The COALESCE calls whose last argument is a wanted literal."""
         for cut in self._cuts:
             if cut.name not in DEFAULTING or not cut.last or cut.parts[-1:] != [cut.last - 2]:
@@ -78,7 +78,7 @@ class Script:
                 continue
             if isinstance(node, exp.Coalesce) and (located := self._locate(cut.first, cut.last)):
                 operands = tuple(map(Operand, (node.this, *node.expressions)))
-                yield Default(operands, located[0], cut.setting)
+                yield Coalesce(operands, located[0], cut.usage)
 
     def literal(self, value: object) -> str:
         return exp.convert(value).sql(self.dialect)
@@ -141,7 +141,7 @@ class Script:
     def _expression(self, cut: Cut) -> exp.Expr:
         if cut.last is None:
             raise ParseError("it is never closed")
-        tokens = shallow(self._tokens[cut.first : cut.last + 1])
+        tokens = depth_checked(self._tokens[cut.first : cut.last + 1])
         [node] = self.dialect.parser().parse_into(exp.Condition, tokens, self._rendered.sql)
         return node or exp.null()
 
@@ -182,7 +182,7 @@ class Script:
             fallback_span=spans[-1] if fallback else span,
             arm_spans=tuple((spans + [span] * len(arms))[: len(arms)]),
             is_verbatim=is_verbatim,
-            setting=cut.setting,
+            usage=cut.usage,
             offset=first_offset(node),
         )
 

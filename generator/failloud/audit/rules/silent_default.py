@@ -5,7 +5,7 @@ import re
 from failloud.audit import vocabulary
 from failloud.audit.hit import Hit, finding_at
 from failloud.sql import origin as o
-from failloud.sql.mapping import Default
+from failloud.sql.mapping import Coalesce
 from failloud.sql.operand import Operand
 from failloud.sql.script import Script
 
@@ -22,19 +22,19 @@ def is_plausible(literal: str) -> bool:
     return is_text and not vocabulary.is_sentinel(literal) and not vocabulary.is_flag_value(literal)
 
 
-def check(default: Default, script: Script) -> Hit | None:
+def check(default: Coalesce, script: Script) -> Hit | None:
     *_, value, fallback = default.operands
     if fallback.kind == "number" and not _FACTOR.search(value.words):
         return None
     cause = _null_cause(value, script)
-    if not cause or default.setting.role in ("filter", "sort"):
+    if not cause or default.usage.role in ("filter", "sort"):
         return None
     finding = finding_at(
         RULE,
         default.span,
         f"{cause} becomes {fallback}, which looks like a real answer",
         "let the NULL through to a `not_null` test, or default to a value such as 'unknown'",
-        identity=f"{default.setting.alias} {fallback}".lower(),
+        identity=f"{default.usage.alias} {fallback}".lower(),
     )
     return Hit(finding, default.span)
 

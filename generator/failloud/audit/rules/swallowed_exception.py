@@ -1,4 +1,4 @@
-"""`except: pass` and its kin, in Python models."""
+"""`except: pass` and the like, in Python models."""
 
 import ast
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _HELP = "let it raise, or keep the failed rows where a test can count them"
 def check(source: Source, tree: ast.Module) -> Iterator[Hit]:
     for node in ast.walk(tree):
         if isinstance(node, ast.ExceptHandler):
-            caught, is_swallowed = [node.type], all(map(_carries_on, node.body))
+            caught, is_swallowed = [node.type], all(map(_hides_error, node.body))
         elif isinstance(node, ast.Call) and last_name(node.func) == "suppress":
             caught, is_swallowed = list(node.args), True
         else:
@@ -30,17 +30,17 @@ def check(source: Source, tree: ast.Module) -> Iterator[Hit]:
             yield Hit(finding_at(RULE, span, message, _HELP), span)
 
 
-def _carries_on(statement: ast.stmt) -> bool:
-    """It does nothing, logs, or settles for a stock value."""
+def _hides_error(statement: ast.stmt) -> bool:
+    """It does nothing, logs, or falls back on a constant."""
     if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
-        is_stock_item = last_name(call.func) == "append" and all(map(_is_stock, call.args))
-        return last_name(call.func) in _LOGGERS or is_stock_item
+        appends_constant = last_name(call.func) == "append" and all(map(_is_constant, call.args))
+        return last_name(call.func) in _LOGGERS or appends_constant
     if isinstance(statement, ast.Expr | ast.Return | ast.Assign | ast.AnnAssign):
-        return statement.value is None or _is_stock(statement.value)
+        return statement.value is None or _is_constant(statement.value)
     return isinstance(statement, ast.Pass | ast.Continue | ast.Break)
 
 
-def _is_stock(value: ast.expr) -> bool:
+def _is_constant(value: ast.expr) -> bool:
     if isinstance(value, ast.Call):
         return not value.args and not value.keywords
     parts = (node for node in ast.walk(value) if isinstance(node, ast.Name | ast.Call))

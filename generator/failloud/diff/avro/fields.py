@@ -41,7 +41,7 @@ def removed(old: Part, site: FieldSite) -> Difference:
         "field-removed",
         site,
         f"{site} is removed",
-        silently=_filled("old", old, "every row"),
+        silently=_default_note("old", old, "every row"),
         help="keep writing the field until every reader has dropped it, or has dropped its default",
         details={"default": old.default},
     )
@@ -49,7 +49,7 @@ def removed(old: Part, site: FieldSite) -> Difference:
 
 def added(new: Part, site: FieldSite) -> Difference:
     if new.has_default:
-        notes = (_filled("new", new, "old rows"),)
+        notes = (_default_note("new", new, "old rows"),)
         return Difference("field-added", site, f"{site} is added", notes=notes)
     what = f"{site} is added, with no default"
     help = 'give it the type ["null", …] and the default null'
@@ -94,9 +94,9 @@ def _renamed(old: Part, new: Part, site: FieldSite) -> Difference:
     new_finds_it, old_finds_it = old.name in aliases(new), new.name in aliases(old)
     seen = []
     if old.has_default and not old_finds_it:
-        seen.append(_filled("old", old, "every row"))
+        seen.append(_default_note("old", old, "every row"))
     if new.has_default and not new_finds_it:
-        seen.append(_filled("new", new, "old rows"))
+        seen.append(_default_note("new", new, "old rows"))
     if new_finds_it or old_finds_it:
         what = f"{site} is renamed to {new.name}"
         help = "write both fields until every reader has the new schema"
@@ -119,5 +119,5 @@ def _renamed(old: Part, new: Part, site: FieldSite) -> Difference:
     )
 
 
-def _filled(readers: str, field: Part, rows: str) -> str:
+def _default_note(readers: str, field: Part, rows: str) -> str:
     return f"{readers} readers will see {shown(field.default)} for {rows}"

@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from failloud.core.errors import InputError
 from failloud.diff.avro.http import Client
-from failloud.diff.avro.schema import Schema
+from failloud.diff.avro.schema import AvroText
 from failloud.rules.statements.policy import COMPATIBILITIES
 
 MAX_SCHEMAS = 1_000
 
 
-def registered(url: str, subject: str, mode: str | None) -> tuple[list[Schema], str]:
+def registered(url: str, subject: str, mode: str | None) -> tuple[list[AvroText], str]:
     """The versions that the mode checks, oldest first, and the mode. A given mode wins."""
     if not subject.strip("."):
         raise InputError(f"`{subject}` is not a subject", help="name one, such as orders-value")
@@ -49,17 +49,17 @@ class _Registry:
             raise _too_many(subject)
         return sorted(versions)
 
-    def schema(self, subject: str, version: int | str) -> Schema:
+    def schema(self, subject: str, version: int | str) -> AvroText:
         """One version, with every schema that it refers to, directly or not."""
         schema, pending = self._version(subject, version)
-        references: dict[str, Schema] = {}
+        references: dict[str, AvroText] = {}
         for name, other, number in pending:
             if name not in references:
                 references[name], further = self._version(other, number)
                 pending += further
         return replace(schema, references=references)
 
-    def _version(self, subject: str, version: int | str) -> tuple[Schema, list[tuple[Any, ...]]]:
+    def _version(self, subject: str, version: int | str) -> tuple[AvroText, list[tuple[Any, ...]]]:
         path = f"/subjects/{_quoted(subject)}/versions/{version}"
         if path not in self._answers:
             if len(self._answers) > MAX_SCHEMAS:
@@ -76,7 +76,7 @@ class _Registry:
                 cause = f"the subject `{subject}` holds a {kind[:20]} schema"
                 raise InputError(cause, help="only Avro subjects can be compared")
             case {"schema": str(text), "version": int(number)}:
-                return Schema(text, f"{subject}@{number}"), self._references(answer, path)
+                return AvroText(text, f"{subject}@{number}"), self._references(answer, path)
         raise self._client.unexpected(path)
 
     def _references(self, answer: dict[str, Any], path: str) -> list[tuple[Any, ...]]:

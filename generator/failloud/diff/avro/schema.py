@@ -24,16 +24,16 @@ _NODE = "failloud.node"
 
 
 @dataclass(frozen=True)
-class Schema:
+class AvroText:
     text: str
     path: str
     """The file, or `subject@version` for a registry's."""
-    references: Mapping[str, "Schema"] = field(default_factory=dict)
+    references: Mapping[str, "AvroText"] = field(default_factory=dict)
     """The types that it may use without defining them, by full name."""
 
 
-def parse_schema(schema: Schema) -> Part:
-    reader = _Reader(schema.references)
+def parse_schema(schema: AvroText) -> Part:
+    reader = _Translator(schema.references)
     root = parse_json(schema.text, schema.path)
     try:
         data = reader.type(root, "")
@@ -48,10 +48,10 @@ def parse_schema(schema: Schema) -> Part:
         raise (reader.last or root).error(f"invalid Avro schema: {cause}") from None
 
 
-def self_contained(schema: Schema) -> Node:
+def self_contained(schema: AvroText) -> Node:
     """Its nodes, with each referenced type defined where it is first used."""
     root = parse_json(schema.text, schema.path)
-    _Reader(schema.references).type(root, "")
+    _Translator(schema.references).type(root, "")
     return root
 
 
@@ -108,7 +108,7 @@ def shown(value: object) -> str:
 class _Definition(dict[str, Any]):
     """Notes when the library reads it: its errors do not say where they stand."""
 
-    def __init__(self, node: Node, reader: "_Reader", **entries: Any) -> None:
+    def __init__(self, node: Node, reader: "_Translator", **entries: Any) -> None:
         plain = {key: _plain(each) for key, each in node.entries().items() if key not in entries}
         super().__init__(plain | entries | {_NODE: node})
         self._reader = reader
@@ -121,10 +121,10 @@ class _Definition(dict[str, Any]):
         return "{…}"
 
 
-class _Reader:
+class _Translator:
     """Nodes to the library's input, in the spellings that it takes."""
 
-    def __init__(self, references: Mapping[str, Schema]) -> None:
+    def __init__(self, references: Mapping[str, AvroText]) -> None:
         self._references = dict(references)
         self._defined: set[str] = set()
         self.last: Node | None = None

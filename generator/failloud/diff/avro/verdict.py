@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from failloud.core.errors import InputError, Place
 from failloud.core.words import series
 from failloud.diff.avro.difference import Difference, FieldSite, directions, failures
-from failloud.diff.avro.schema import Schema, parse_schema
+from failloud.diff.avro.schema import AvroText, parse_schema
 from failloud.diff.avro.walk import Walk
 from failloud.diff.wording import rewording
 from failloud.rules import Clause, Field, FieldPath
@@ -46,7 +46,7 @@ class _Comparison:
     """The directions in which the library refuses the pair, of those that the mode checks."""
 
 
-def avro_changes(history: Sequence[Schema], new: Schema, mode: str | None) -> list[Change]:
+def avro_changes(history: Sequence[AvroText], new: AvroText, mode: str | None) -> list[Change]:
     """The changes since the last of `history`, and what a transitive mode refuses of the rest."""
     rules = _Mode(mode or DEFAULT_MODE, is_named=mode is not None)
     try:
@@ -60,7 +60,7 @@ def avro_changes(history: Sequence[Schema], new: Schema, mode: str | None) -> li
         for difference in _differences(comparison, FieldSite(Place(new.path))):
             change = _judged(difference, comparison, rules, approves)
             key = (difference.rule, difference.site, difference.what)
-            # The newest version that refuses a change speaks for the older ones.
+            # The newest version that refuses a change is the one reported.
             is_first_refusal = "refused" in change.details and (
                 key not in changes or "refused" not in changes[key].details
             )
@@ -83,7 +83,7 @@ def _reworded(before: str, after: str, site: FieldSite) -> Iterator[Change]:
         yield replace(change, column=site.names[0])
 
 
-def _compare(history: Sequence[Schema], new: Schema, mode: _Mode) -> list[_Comparison]:
+def _compare(history: Sequence[AvroText], new: AvroText, mode: _Mode) -> list[_Comparison]:
     now = parse_schema(new)
     comparisons = []
     for schema in history:
@@ -98,7 +98,7 @@ def _compare(history: Sequence[Schema], new: Schema, mode: _Mode) -> list[_Compa
 def _differences(comparison: _Comparison, root: FieldSite) -> Iterator[Difference]:
     found = comparison.walk.differences
     yield from found
-    # The library has the last word, also where the walk paired the types in another way.
+    # Report what the library refuses, even where the walk found no cause for it.
     if rest := tuple(d for d in comparison.refused if not any(d in each.fails for each in found)):
         yield Difference("type-changed", root, "the schemas do not resolve", rest)
 

@@ -9,7 +9,7 @@ from failloud.diff.avro.schema import HOLDS, NAMED, Part, aliases, branches, can
 from failloud.diff.avro.values import enum_differences, retyped
 
 # How branches of two unions are paired, from the surest sign to the weakest.
-_SIGNS: tuple[Callable[[Part, Part], bool], ...] = (
+_MATCHERS: tuple[Callable[[Part, Part], bool], ...] = (
     lambda old, new: old.type not in NAMED or old.fullname == new.fullname,
     lambda old, new: old.name == new.name or _is_alias(old, new) or _is_alias(new, old),
 )
@@ -103,7 +103,7 @@ def _paired_branches(
     """The pairs, and what is left of each side. A type that is no union is its only branch."""
     lost, gained = dict(enumerate(branches(old))), dict(enumerate(branches(new)))
     pairs = []
-    for is_same in _SIGNS:
+    for is_same in _MATCHERS:
         for i, was in list(lost.items()):
             alike = (j for j, now in gained.items() if was.type == now.type and is_same(was, now))
             if (j := next(alike, None)) is not None:

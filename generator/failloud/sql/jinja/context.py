@@ -32,7 +32,7 @@ def dbt_context(
     project: Project,
     dialect: str,
     macro: Callable[[str], Any],
-    hand_on: Callable[[object], None],
+    keep_sql: Callable[[object], None],
 ) -> dict[str, Any]:
     name = project.config.get_text("name") or ""
     scopes = (project.config.get_entries("vars"), project.config.get_entries("vars", name))
@@ -52,7 +52,7 @@ def dbt_context(
         return found or Unknown.named(macro_name)
 
     def config(*args: Any, **settings: Any) -> str:
-        hand_on((args, settings))  # hooks hold SQL too
+        keep_sql((args, settings))  # hooks hold SQL too
         return ""
 
     helpers = {f"type_{kind}": _constant(sql) for kind, sql in _TYPES.items()} | {

@@ -19,7 +19,7 @@ _PLAIN_TAG = re.compile(
 
 
 def without_plain_tags(marked: str, project: Project) -> str | None:
-    """The SQL that Jinja would give, or None if it takes Jinja to tell."""
+    """The SQL that Jinja would give, or None if the text has any other tag."""
     pieces: list[str] = []
     done = 0
     for tag in _PLAIN_TAG.finditer(marked):

@@ -29,7 +29,7 @@ class ProductionRenderer(Renderer):
         self._is_incremental = False
         self._settings: dict[str, Any] = {}
         self._sandbox = _ExactSandbox(self._lookup)
-        context = dbt_context(project, dialect, self._macro, self._sandbox.hand_on)
+        context = dbt_context(project, dialect, self._macro, self._sandbox.keep_sql)
         utils = {"star": _star, "union_relations": context["dbt_utils"].part("union_relations")}
         self._context = context | {
             "is_incremental": lambda: self._is_incremental,
@@ -39,7 +39,7 @@ class ProductionRenderer(Renderer):
         }
 
     def full(self, path: str) -> str:
-        """The SQL of a build from scratch, which seldom takes Jinja to tell."""
+        """The SQL of a build from scratch, rendered with Jinja only if need be."""
         plain = without_plain_tags(self.read(path), self._project)
         return self.runs(path).full if plain is None else plain
 

@@ -47,7 +47,7 @@ class Renderer:
         self._marks = Marks()
         self._numbers = itertools.count()
         self._sandbox = Sandbox(self._lookup)
-        self._context = dbt_context(project, dialect, self._macro, self._sandbox.hand_on)
+        self._context = dbt_context(project, dialect, self._macro, self._sandbox.keep_sql)
         self._modules: dict[str, tuple[_Compiled, dict[str, Any]] | InputError] = {}
 
     def render(self, path: str, *, as_macros: bool = False) -> Rendering:
@@ -89,8 +89,8 @@ class Renderer:
                 output = sandbox.concat(template.root_render_func(template.new_context()))
         except Return as returned:
             output = ""
-            sandbox.hand_on(returned.args)
-        return [output, *dict.fromkeys(sandbox.handed_on)]
+            sandbox.keep_sql(returned.args)
+        return [output, *dict.fromkeys(sandbox.kept_sql)]
 
     def _marked(self, path: str) -> str:
         return self._marks.add(Source(path, self.read(path)))

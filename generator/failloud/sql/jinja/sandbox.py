@@ -1,4 +1,4 @@
-"""A Jinja sandbox that goes on past what it cannot know, and stops what would never end."""
+"""A Jinja sandbox with stand-ins for unknown values, and limits on steps, depth and size."""
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -54,7 +54,7 @@ class Sandbox(SandboxedEnvironment):
         self.forced = forced
         self.steps = 0
         self.depth = 0
-        self.handed_on: list[str] = []
+        self.kept_sql: list[str] = []
         """SQL that was passed to an unknown macro, and so never reaches the output."""
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -104,21 +104,21 @@ class Sandbox(SandboxedEnvironment):
     def unsafe_undefined(self, obj: Any, attribute: str) -> Undefined:
         raise SecurityError(f"`{attribute}` is out of a template's reach")
 
-    def hand_on(self, value: object) -> None:
+    def keep_sql(self, value: object) -> None:
         if isinstance(value, str) and MARK.search(value):
-            self.handed_on.append(value)
+            self.kept_sql.append(value)
         elif isinstance(value, list | tuple | dict):
             self._step()
             for item in value.values() if isinstance(value, dict) else value:
-                self.hand_on(item)
+                self.keep_sql(item)
 
     def _call_unknown(self, name: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Unknown:
         if isinstance(name, RelationName):
             return name
         given = [value for key, value in kwargs.items() if not key.startswith("_")]
-        self.hand_on((args, given))
+        self.keep_sql((args, given))
         if isinstance(body := kwargs.get("caller"), Macro):
-            self.hand_on(body(*map(Unknown.named, body.arguments)))
+            self.keep_sql(body(*map(Unknown.named, body.arguments)))
             return Unknown("")
         first = args[0] if args and isinstance(args[0], str) and not MARK.search(args[0]) else ""
         return Unknown.named(f"{name}_{first}")
