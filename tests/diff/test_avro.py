@@ -166,7 +166,7 @@ def test_a_silent_change_of_the_past_is_not_reported_again():
     assert changes(record(ID, COST), record(ID), record(ID), mode="full_transitive") == []
 
 
-def test_a_shared_and_recursive_type_is_reported_once_at_its_record():
+def test_a_shared_and_recursive_type_is_reported_once_in_its_record():
     def schema(*fields):
         part = record(field("next", ["null", "Part"]), *fields, name="Part")
         held = {"type": "map", "values": {"type": "array", "items": ["null", part]}}
@@ -176,7 +176,7 @@ def test_a_shared_and_recursive_type_is_reported_once_at_its_record():
     assert (change.column, change.details["path"]) == ("parts", "parts.cost")
     assert change.details["other_fields"] == ["spare"]
     lines = json.dumps(schema(), indent=1).split("\n")
-    assert '"name": "Part"' in lines[change.place.line + 1]
+    assert '"name": "next"' in lines[change.place.line]
 
 
 def test_types_that_each_use_the_last_twice_are_compared_once():

@@ -9,6 +9,7 @@ TAX = "description: Order total {} tax."
 
 BOUND = ("error constraint-tightened", "note constraint-loosened")
 WIDER = ("note type-widened", "error type-changed")
+WEAKER = ("error guarantee-dropped", "note check-changed")
 VALUE = ("note value-added", "error value-removed")
 
 
@@ -47,7 +48,26 @@ CASES = {
         "description: Payer.",
         *both_ways("note description-changed"),
     ),
-    "severity": ("unique: true", "unique: {severity: warn}", *both_ways("note check-changed")),
+    "list": ("constraints: {allowed_values: [a]}", "", WEAKER[0], BOUND[0]),
+    "severity": ("unique: true", "unique: {severity: warn}", *WEAKER),
+    "off": ("unique: true", "unique: true, severity: off", WEAKER[0], BOUND[0]),
+    "where": ("required: true", "required: true, where: id > 9", *WEAKER),
+    "narrower": ("required: true, where: a", "required: {where: b}, where: a", *WEAKER),
+    "tolerance": ("unique: {tolerate: 1%}", "unique: {tolerate: 2%}", *WEAKER),
+    "softer bound": (
+        *(f"constraints: {{min: 0, severity: {level}}}" for level in ("error", "warn")),
+        *(BOUND[1], WEAKER[1]),
+    ),
+    "currency": ("unit: GBP", "unit: euros", *both_ways("error unit-changed")),
+    "currency respelt": ("unit: USD", "unit: dollars", "", ""),
+    "currency in prose": (
+        *(f"description: Net amount in {unit}." for unit in ("US dollars", "euros")),
+        *both_ways("error unit-changed"),
+    ),
+    "currency by its code": (
+        *(f"unit: cents, description: Price ({code})." for code in ("CHF", "SEK")),
+        *both_ways("error unit-changed"),
+    ),
 }
 
 
@@ -87,12 +107,25 @@ def test_a_change_and_its_mirror_image(diff, old, new, forth, back):
         ("id: {}, made_at: {type: date}, extra: {required: true}", "error required-field-added"),
         ("id: {}", "error field-removed"),
         ("id: {}, made_on: {type: date}", "error field-renamed"),
-        ("id: {}, total: {type: int}", "error field-removed, note field-added"),
-        ("id: {description: Its key.}", "error field-removed, note description-changed"),
+        ("id: {}, total: {type: int}", "note field-added, error field-removed"),
+        ("id: {description: Its key.}", "note description-changed, error field-removed"),
     ],
 )
 def test_fields_come_and_go(diff, new, expected):
     assert verdicts(diff(contract("id: {}, made_at: {type: date}"), contract(new))) == expected
+
+
+def test_a_removed_field_is_shown_where_it_stood(diff):
+    [finding] = diff("fields:\n  a:\n  b:\n  c:\n", "dataset: old\nfields:\n  a:\n  c:\n")
+    assert (finding["rule"], finding["line"]) == ("field-removed", 4)
+
+
+def test_a_change_to_a_clause_with_no_test_is_said(diff):
+    odcs = "apiVersion: v3.1.0\nschema: [{{name: t, properties: [{{name: x, format: {}}}]}}]"
+    assert diff(odcs.format("email"), odcs.format("email")) == []
+    assert verdicts(diff(odcs.format("email"), odcs.format("uri"))) == (
+        "warning untested-clause-changed"
+    )
 
 
 def test_rewording_is_shown_word_by_word(diff):
@@ -157,7 +190,7 @@ def test_a_removal_under_a_policy(diff, policy, gone, new_top, severity, says):
 def test_a_change_cannot_weaken_the_policy_that_judges_it(diff):
     old = contract("id: {}, gone: {}", f"version: 1\n{NOTICE}")
     new = contract("id: {}", "version: 2\nchange_policy: {breaking_change_notice_days: 0}")
-    assert verdicts(diff(old, new)) == "error field-removed, note check-changed"
+    assert verdicts(diff(old, new)) == "note check-changed, error field-removed"
 
 
 @pytest.mark.parametrize(

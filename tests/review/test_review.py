@@ -278,3 +278,58 @@ def test_a_contract_that_leaves_its_relation_is_a_warning(shop):
     shop.edit("contracts/orders.yml", {"checkout.orders": "checkout.refunds"})
     [finding] = shop.findings("diff", "--base", "main")
     assert (finding["rule"], finding["severity"]) == ("relation-changed", "warning")
+
+
+@pytest.mark.parametrize("weaker", ["severity: warn", "where: amount > 9", "tolerate: 5"])
+def test_bind_cannot_weaken_a_guarantee_unseen(shop, weaker):
+    shop.write({"failloud.yml": f"bind: {{orders: {{fields: {{status: {{{weaker}}}}}}}}}"})
+    shop.failloud("generate")
+    assert "guarantee-dropped" in {each["rule"] for each in shop.review().json["findings"]}
+    assert shop.failloud("diff", "--base", "main").status == 1
+
+
+def test_another_name_for_a_column_changes_no_contract(shop):
+    shop.write({"failloud.yml": "bind: {orders: {columns: {coupon: voucher}}}"})
+    assert shop.findings("diff", "--base", "main") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("dbt_project.yml", "tests: {shop: {failloud: {+error_if: '> 100'}}}", "error"),
+        ("dbt_project.yml", "data_tests: {+enabled: false}", "error"),
+        ("dbt_project.yml", "data_tests: {+severity: \"{{ env_var('S') }}\"}", "warning"),
+        ("dbt_project.yml", "vars: {failloud_time_rules: false}", "error"),
+        ("dbt_project.yml", "data_tests: {shop: {marts: {+severity: warn}}}", None),
+        ("dbt_project.yml", "tests: {+limit: 0, shop: {failloud: {+limit: 9}}}", None),
+        (
+            "models/shop.yml",
+            "data_tests: [{name: failloud_checkout_orders, config: {severity: warn}}]",
+            "error",
+        ),
+    ],
+)
+def test_dbts_own_settings_cannot_disarm_tests_unseen(shop, path, text, severity):
+    shop.write({path: f"{shop.read(path)}\n{text}\n"})
+    expected = [("guarantee-dropped", severity, path)] if severity else []
+    for found in (shop.review().json["findings"], shop.findings("generate", "--check")):
+        dropped = [each for each in found if each["rule"] == "guarantee-dropped"]
+        assert [(each["rule"], each["severity"], each["path"]) for each in dropped] == expected
+
+
+def test_a_promised_column_cannot_leave_its_model(shop):
+    shop.write({"contracts/latest.yml": "model: latest\nfields: {state: {required: true}}"})
+    shop.failloud("generate")
+    shop.settle()
+    shop.edit("models/latest.sql", {"status as state, ": ""})
+    [dropped] = (f for f in shop.review().json["findings"] if f["rule"] == "guarantee-dropped")
+    assert dropped["message"] == "latest no longer has state, which its contract promises"
+
+
+def test_a_deleted_contract_can_be_named(shop, monkeypatch):
+    monkeypatch.chdir(shop.root)
+    shop.git("rm", "contracts/orders.yml")
+    for named in (["contracts/orders.yml"], ["contracts"], []):
+        [finding] = shop.findings("diff", "--base", "main", *named)
+        assert (finding["rule"], finding["severity"]) == ("contract-removed", "error")
+    assert shop.failloud("diff", "--base", "main", "contracts/never.yml").status == 2

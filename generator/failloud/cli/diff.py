@@ -7,6 +7,7 @@ import click
 from failloud.cli.options import open_contracts, project_dir_option, project_paths
 from failloud.cli.reporting import reporting
 from failloud.contract import find_contracts
+from failloud.core.errors import InputError
 from failloud.core.words import count
 from failloud.diff.affected import Readers
 from failloud.diff.revisions import against_registry, between_files, on_branch
@@ -56,8 +57,8 @@ def diff(
         raise click.UsageError("pass OLD NEW, or --base REF, or NEW --registry URL --subject S")
     if base and files and not project_dir:
         project_dir = next(iter(project_above(files[0].resolve())), None)
-    folder, project, new_paths = open_contracts(project_dir, files)
-    paths, earlier = project_paths(folder, files), project
+    folder, project, new_paths = open_contracts(project_dir, files, may_be_gone=bool(base))
+    paths, earlier = project_paths(folder, files, may_be_gone=bool(base)), project
     if base:
         branch = Branch(folder, base)
         earlier = project_at(branch.before)
@@ -65,6 +66,9 @@ def diff(
         if paths:
             moved = (path for path in old_paths if branch.new_path(path) in new_paths)
             old_paths = sorted({*moved, *find_contracts(branch.before, paths)})
+            for path in paths:
+                if not (folder.root / path).exists() and not find_contracts(branch.before, [path]):
+                    raise InputError(f"{path} does not exist, here or at {base}")
         revisions = on_branch(branch, old_paths, new_paths, compatibility)
     elif registry and subject:
         revisions = against_registry(folder, paths[0], registry, subject, compatibility)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -37,8 +38,9 @@ def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Re
 
     remarks = []
     if check:
-        findings += plan.stale_findings()
+        findings += [*plan.stale_findings(), *plan.disarmed]
     else:
+        findings += (replace(finding, severity="warning") for finding in plan.disarmed)
         with progress.step("writing tests"):
             project.folder.apply(plan.changes)
         remarks = [

@@ -30,7 +30,7 @@ def open_project(project_dir: Path | None) -> Project:
 
 
 def open_contracts(
-    project_dir: Path | None, given: Sequence[Path]
+    project_dir: Path | None, given: Sequence[Path], may_be_gone: bool = False
 ) -> tuple[Folder, Project | None, list[str]]:
     """The contract files that were named, which need no project; or else all of the project's."""
     has_project = project_dir or not given or project_above(Path.cwd())
@@ -38,20 +38,21 @@ def open_contracts(
     folder = project.folder if project else Folder(Path.cwd())
     if project and not given:
         return folder, project, project.contract_files
-    return folder, project, named_contracts(folder, given)
+    return folder, project, named_contracts(folder, given, may_be_gone)
 
 
-def named_contracts(folder: Folder, given: Sequence[Path]) -> list[str]:
-    paths = project_paths(folder, given)
+def named_contracts(folder: Folder, given: Sequence[Path], may_be_gone: bool = False) -> list[str]:
+    paths = project_paths(folder, given, may_be_gone)
     files = [path for path in paths if (folder.root / path).is_file()]
     return sorted({*files, *find_contracts(folder, paths)})
 
 
-def project_paths(folder: Folder, given: Iterable[Path]) -> list[str]:
+def project_paths(folder: Folder, given: Iterable[Path], may_be_gone: bool = False) -> list[str]:
     """Paths typed from the working folder or from the project's, made relative to the project."""
     paths = []
     for path in given:
-        found = [place for place in (path.resolve(), folder.root / path) if place.exists()]
+        places = [path.resolve(), folder.root / path]
+        found = [place for place in places if place.exists()] or (places if may_be_gone else [])
         if not found:
             raise InputError(f"{path} does not exist")
         inside = [place for place in found if place.is_relative_to(folder.root)]

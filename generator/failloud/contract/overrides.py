@@ -21,11 +21,12 @@ BIND_KEYS = (
 BIND_FIELD_KEYS = ("pii", *ENFORCEMENT_KEYS)
 
 
-def overridden(contract: Contract, node: Node) -> Contract:
+def overridden(contract: Contract, node: Node, renames: bool = True) -> Contract:
     if isinstance(node.value, str):
         return replace(contract, targets=(Target(node.value, None, node.place),))
     node.only(BIND_KEYS)
-    names = {name: column.text() for name, column in _by_field(contract, node, "columns").items()}
+    columns = _by_field(contract, node, "columns") if renames else {}
+    names = {name: column.text() for name, column in columns.items()}
     settings = _by_field(contract, node, "fields")
 
     def enforced(inherited: Enforcement, fields: tuple[str, ...]) -> Enforcement:

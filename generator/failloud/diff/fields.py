@@ -1,6 +1,6 @@
 """The fields that two versions of a contract have, and what became of each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from failloud.contract import Contract
@@ -8,6 +8,7 @@ from failloud.core.errors import Place
 from failloud.core.words import closest
 from failloud.diff.promises import promise_changes
 from failloud.diff.types import compare_types
+from failloud.diff.untested import untested_changes
 from failloud.diff.wording import rewording
 from failloud.rules import Field, Rule, RuleSet
 from failloud.rules.change import Change
@@ -28,7 +29,7 @@ def contract_changes(old: Contract, new: Contract) -> list[Change]:
         else:
             # A removed struct takes its members with it, and is one change.
             is_member = name in old.members and name.rpartition(".")[0] not in after
-            found = [] if is_member else [_removed(field, new.place)]
+            found = [] if is_member else [_removed(field, _gap(name, before, after, new))]
         column = name if name in old.fields else name.partition(".")[0]
         changes += (replace(change, column=column) for change in found)
 
@@ -42,7 +43,7 @@ def contract_changes(old: Contract, new: Contract) -> list[Change]:
             subject = f"({', '.join(names)})" if names else new.dataset
             promised = (old_rules.get(names, []), new_rules.get(names, []))
             changes += promise_changes(subject, new.place, *promised)
-    return [*changes, *_changed_roles(old, new, renamed)]
+    return [*changes, *_changed_roles(old, new, renamed), *untested_changes(old, new)]
 
 
 def _changed_roles(old: Contract, new: Contract, renamed: Mapping[str, str]) -> Iterator[Change]:
@@ -115,6 +116,14 @@ def _changed_sentences(old: list[Rule], new: list[Rule]) -> Iterator[str]:
     for rules, others in ((old, new), (new, old)):
         kept = [(type(other), other.terms) for other in others]
         yield from (r.clause.sentence for r in rules if (type(r), r.terms) not in kept)
+
+
+def _gap(name: str, before: Iterable[str], after: Mapping[str, Field], new: Contract) -> Place:
+    """Where a removed field stood: at the next that is left, or else at the one before."""
+    names = list(before)
+    at = names.index(name)
+    near = (after[each] for each in (*names[at:], *reversed(names[:at])) if each in after)
+    return next((field.clause.place for field in (*near, *after.values())), new.place)
 
 
 def _removed(field: Field, place: Place) -> Change:

@@ -1,7 +1,7 @@
 """How the rules of one field, or of the relation, differ between two versions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from failloud.core.errors import Place
 from failloud.core.words import series
@@ -13,22 +13,34 @@ from failloud.rules.row.one_of import OneOf
 def promise_changes(
     subject: str, place: Place, old: Sequence[Rule], new: Sequence[Rule]
 ) -> Iterator[Change]:
+    old, new = (
+        [rule for rule in side if rule.enforcement.severity != "off"] for side in (old, new)
+    )
     old_states = set(_states(old))
     states = tuple(state for state in _states(new) if state in old_states)
     for rule, was, now in _pairs(old, new):
-        topic = rule.topic
         said = [each.summary if each else "none" for each in (was, now)]
-        move = f"the {topic} of {subject} changes from {said[0]} to {said[1]}"
+        move = f"the {rule.topic} of {subject} changes from {said[0]} to {said[1]}"
         versions = Versions(subject, now.clause.place if now else place, was, now, move, states)
         if not was or not now or was.may_differ_from(now):
             yield from rule.changes(versions)
         if was and now and was.enforcement != now.enforcement:
-            settings = (
-                f"its {key} from {value or 'none'} to {getattr(now.enforcement, key) or 'none'}"
-                for key, value in asdict(was.enforcement).items()
-                if value != getattr(now.enforcement, key)
-            )
-            yield versions.of_check(f"`{topic}` on {subject} changes {series(settings)}")
+            yield from _enforcement_changes(was, now, versions)
+
+
+def _enforcement_changes(was: Rule, now: Rule, versions: Versions[Rule]) -> Iterator[Change]:
+    """To weaken a rule is judged as to delete it."""
+    settings = series(
+        f"its {key} from {value or 'none'} to {getattr(now.enforcement, key) or 'none'}"
+        for key, value in asdict(was.enforcement).items()
+        if value != getattr(now.enforcement, key)
+    )
+    said = f"`{now.topic}` on {versions.subject} changes {settings}"
+    if not now.enforcement.is_weaker_than(was.enforcement):
+        yield versions.of_check(said)
+        return
+    for change in was.changes(replace(versions, new=None, move=said)):
+        yield change if change.message == said else replace(change, notes=(said,))
 
 
 def _pairs(

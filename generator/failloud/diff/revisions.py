@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from failloud.contract import Contract, read_contracts
 from failloud.contract.formats.avro import read_avro
@@ -9,7 +11,13 @@ from failloud.core.errors import InputError, Place
 from failloud.diff.fields import contract_changes
 from failloud.disk.branch import Branch
 from failloud.disk.files import Folder
+from failloud.project.binding import with_overrides
+from failloud.project.settings import SETTINGS_FILE, Settings, read_settings
+from failloud.rules import Rule
 from failloud.rules.change import Change
+
+if TYPE_CHECKING:
+    from failloud.diff.avro.schema import AvroText
 
 
 @dataclass(frozen=True)
@@ -23,29 +31,46 @@ class Revision:
 
 def between_files(folder: Folder, old: str, new: str, mode: str | None) -> list[Revision]:
     before, after = read_contracts(folder, old), read_contracts(folder, new)
-    return _revisions(before, after, (folder, folder), lambda path: new, mode, are_moved=False)
+    return _revisions(
+        before, after, partial(_changes, (folder, folder), mode), lambda path: new, are_moved=False
+    )
 
 
 def on_branch(
     branch: Branch, old_paths: Sequence[str], new_paths: Sequence[str], mode: str | None
 ) -> list[Revision]:
+    """Each contract is compared as it is in force, under its side's `bind` in failloud.yml."""
     paths = {*old_paths, *new_paths}
-    changed = set(filter(branch.has_changed, paths)) | set(old_paths).symmetric_difference(
-        new_paths
-    )
+    changed = set(filter(branch.has_changed, paths)) | ({*old_paths} ^ {*new_paths})
     if branch.changed:
         # A `$ref` lets another file change a contract.
         changed.update(path for path in paths if "$ref" in branch.after.skim(path))
+    wanted = paths if branch.has_changed(SETTINGS_FILE) else changed
     before: list[Contract] = []
     unreadable = {}
-    for path in filter(changed.__contains__, old_paths):
+    settings = read_settings(branch.after)
+    try:
+        earlier = read_settings(branch.before)
+    except InputError:  # the branch mends it
+        earlier = settings
+    for path in filter(wanted.__contains__, old_paths):
         try:
-            before += read_contracts(branch.before, path)
+            before += _in_force(branch.before, earlier, path)
         except InputError as error:
             unreadable[branch.new_path(path)] = error.cause
-    after = [c for path in new_paths if path in changed for c in read_contracts(branch.after, path)]
-    revisions = _revisions(before, after, (branch.before, branch.after), branch.new_path, mode)
-    return [_uncompared(each, unreadable.get(each.new.place.path)) for each in revisions]
+    after = [c for p in new_paths if p in wanted for c in _in_force(branch.after, settings, p)]
+    changes = partial(_changes, (branch.before, branch.after), mode)
+    revisions = _revisions(before, after, changes, branch.new_path)
+    return [
+        _uncompared(each, unreadable.get(each.new.place.path))
+        for each in revisions
+        if each.changes or each.new.place.path in changed
+    ]
+
+
+def _in_force(folder: Folder, settings: Settings, path: str) -> list[Contract]:
+    """With the contract's own names: another name for a column is no change to the promise."""
+    return [with_overrides(settings, each, renames=False) for each in read_contracts(folder, path)]
 
 
 def against_registry(
@@ -53,23 +78,24 @@ def against_registry(
 ) -> list[Revision]:
     from failloud.diff.avro.registry import registered
     from failloud.diff.avro.schema import AvroText, self_contained
-    from failloud.diff.avro.verdict import avro_changes
 
     if not path.lower().endswith((".avsc", ".json")):
         raise InputError("a registry holds Avro schemas, and this file is none", Place(path))
     history, mode = registered(url, subject, mode)
     schema = AvroText(folder.read(path), path, history[-1].references)
-    old, new = (read_avro(self_contained(each))[0] for each in (history[-1], schema))
-    changes = avro_changes(history, schema, mode)
-    return [Revision(old, new, [*changes, *contract_changes(*_prose_only(old, new))])]
+    before, after = (read_avro(self_contained(each)) for each in (history[-1], schema))
+
+    def changes(old: Contract, new: Contract, is_alone: bool) -> list[Change]:
+        return _avro_changes(old, new, history, schema, mode, is_alone)
+
+    return _revisions(before, after, changes, lambda _: path, are_moved=False)
 
 
 def _revisions(
     before: list[Contract],
     after: list[Contract],
-    folders: tuple[Folder, Folder],
+    changes: Callable[[Contract, Contract, bool], list[Change]],
     new_path: Callable[[str], str],
-    mode: str | None,
     are_moved: bool = True,
 ) -> list[Revision]:
     matchers: tuple[Callable[[Contract, Contract], bool], ...] = (
@@ -85,7 +111,8 @@ def _revisions(
                 gone.remove(old)
                 come.remove(new)
                 moves = _moves(old, new) if are_moved else ()
-                revisions.append(Revision(old, new, [*moves, *_changes(old, new, folders, mode)]))
+                is_alone = _is_alone(old, before) and _is_alone(new, after)
+                revisions.append(Revision(old, new, [*moves, *changes(old, new, is_alone)]))
     for old in gone:
         place = Place(new_path(old.place.path))
         help = "its tests go with it: make sure that nothing relies on them"
@@ -101,8 +128,12 @@ def _revisions(
 
 def _is_alike(old: Contract, new: Contract, before: list[Contract]) -> bool:
     """It had its file to itself, or most of its fields are still there."""
-    is_alone = sum(each.place.path == old.place.path for each in before) == 1
-    return is_alone or 2 * len(old.fields.keys() & new.fields.keys()) > len(old.fields)
+    shared = old.fields.keys() & new.fields.keys()
+    return _is_alone(old, before) or 2 * len(shared) > len(old.fields)
+
+
+def _is_alone(contract: Contract, side: list[Contract]) -> bool:
+    return sum(each.place.path == contract.place.path for each in side) == 1
 
 
 def _moves(old: Contract, new: Contract) -> Iterator[Change]:
@@ -121,32 +152,54 @@ def _moves(old: Contract, new: Contract) -> Iterator[Change]:
 
 
 def _changes(
-    old: Contract, new: Contract, folders: tuple[Folder, Folder], mode: str | None
+    folders: tuple[Folder, Folder], mode: str | None, old: Contract, new: Contract, is_alone: bool
 ) -> list[Change]:
     if old.format != "avro" or new.format != "avro":
         return contract_changes(old, new)
     from failloud.diff.avro.schema import AvroText
-    from failloud.diff.avro.verdict import avro_changes
 
     earlier, later = (
         AvroText(folder.read(each.place.path), each.place.path)
         for folder, each in zip(folders, (old, new), strict=True)
     )
-    return [*avro_changes([earlier], later, mode), *contract_changes(*_prose_only(old, new))]
+    return _avro_changes(old, new, [earlier], later, mode, is_alone)
+
+
+def _avro_changes(
+    old: Contract,
+    new: Contract,
+    history: Sequence["AvroText"],
+    schema: "AvroText",
+    mode: str | None,
+    is_alone: bool,
+) -> list[Change]:
+    from failloud.diff.avro.verdict import avro_changes
+
+    if not is_alone:
+        history = [replace(each, record=old.dataset) for each in history]
+        schema = replace(schema, record=new.dataset)
+    return [*avro_changes(history, schema, mode), *contract_changes(*_prose_only(old, new))]
 
 
 def _prose_only(old: Contract, new: Contract) -> tuple[Contract, Contract]:
     """Two Avro contracts with only their descriptions: `avro_changes` compares the rest."""
     names = old.fields.keys() & new.fields.keys()
+    # `bind` may have weakened one of these.
+    unchanged = set(map(_said, old.rules)).intersection(map(_said, new.rules))
 
     def prose(contract: Contract) -> Contract:
         fields = {
             name: replace(f, type=None) for name, f in contract.fields.items() if name in names
         }
-        rules = (r for r in contract.rules if r.clause.sentence and names.issuperset(r.fields))
+        kept = (r for r in contract.rules if r.clause.sentence or _said(r) in unchanged)
+        rules = (rule for rule in kept if names.issuperset(rule.fields))
         return replace(contract, fields=fields, rules=tuple(rules), unenforced=())
 
     return prose(old), prose(new)
+
+
+def _said(rule: Rule) -> str:
+    return repr((type(rule), rule.fields, rule.terms))
 
 
 def _uncompared(revision: Revision, cause: str | None) -> Revision:

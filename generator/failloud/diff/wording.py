@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from failloud.rules import Field
-from failloud.rules.change import Change
+from failloud.rules.change import Change, Versions
+from failloud.rules.guards.unit import currencies_in
 
 # Words that tell one reading of a number or a time from another.
 _TERMS_OF_MEANING = re.compile(
@@ -25,6 +26,11 @@ def rewording(old: Field, new: Field, judged: Iterable[str] = ()) -> Iterator[Ch
     for sentence in sorted(judged, key=len, reverse=True):
         before, after = before.replace(sentence, ""), after.replace(sentence, "")
     if _words(before) == _words(after):
+        return
+    was, now = currencies_in(before), currencies_in(after)
+    if len(was) == len(now) == 1 and was != now:
+        versions = Versions(new.name, new.clause.place, old, new, "")
+        yield versions.of_meaning("unit-changed", "currency", *was, *now)
         return
     terms = sorted(_terms(before) ^ _terms(after)) if _words(before) and _words(after) else []
     shown = _word_by_word(before.split(), after.split())

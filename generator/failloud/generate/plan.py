@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from failloud.core.errors import InputError, Place
 from failloud.generate.calls import GENERATED
+from failloud.generate.disarmed import disarming_findings
 from failloud.generate.generic import generic_tests
 from failloud.generate.placement import place_tests, takes_generic_tests
 from failloud.generate.presence import presence_tests
@@ -25,6 +26,8 @@ class Plan:
     """Every file that holds generated tests, stale or not."""
     changes: dict[str, str | None]
     """The stale files' new text. None deletes one."""
+    disarmed: list[Finding]
+    """The project's settings that keep tests from failing."""
 
     def stale_findings(self) -> list[Finding]:
         help = "run `failloud generate`, and commit the result"
@@ -54,7 +57,8 @@ def plan_tests(project: Project, bindings: Sequence[Binding]) -> Plan:
         if path not in own_files or folder.read(path) != text:
             changes[path] = text
     changes |= {path: text for path, text in edited.items() if folder.read_verbatim(path) != text}
-    return Plan(sorted({*whole, *edited}), dict(sorted(changes.items())))
+    disarmed = disarming_findings(project, edited | whole)
+    return Plan(sorted({*whole, *edited}), dict(sorted(changes.items())), disarmed)
 
 
 def _wanted_files(

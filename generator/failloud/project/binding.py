@@ -107,9 +107,9 @@ def read_with_overrides(folder: Folder, settings: Settings, path: str) -> list[C
     return [with_overrides(settings, contract) for contract in read_contracts(folder, path)]
 
 
-def with_overrides(settings: Settings, contract: Contract) -> Contract:
+def with_overrides(settings: Settings, contract: Contract, renames: bool = True) -> Contract:
     key = next((key for key in _bind_keys(contract) if key in settings.bind), None)
-    return overridden(contract, settings.bind[key]) if key else contract
+    return overridden(contract, settings.bind[key], renames) if key else contract
 
 
 def _bind_keys(contract: Contract) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from failloud.document import Node, parse
 from failloud.project.packages import other_projects
 from failloud.project.properties import Properties
 from failloud.project.settings import read_settings
-from failloud.project.versions import Versions, read_versions
+from failloud.project.versions import ModelVersions, read_versions
 from failloud.rules.relation import Relation
 
 PROJECT_FILE = "dbt_project.yml"
@@ -87,7 +87,7 @@ class Project:
         }
 
     @cached_property
-    def versions(self) -> dict[str, Versions]:
+    def versions(self) -> dict[str, ModelVersions]:
         """Of each model that has them, by its name."""
         found = {}
         for entry in self.properties.versioned():

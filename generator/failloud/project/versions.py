@@ -9,14 +9,14 @@ TEST_KEYS = ("data_tests", "tests")
 
 
 @dataclass(frozen=True)
-class Versions:
+class ModelVersions:
     stems: dict[str, str]
     """The stem of each version's file. dbt drops a version that has none, and so does this."""
     latest: str
     """Empty where only dbt can tell, because Jinja computes it."""
 
 
-def read_versions(model: Node, files: Mapping[str, str]) -> Versions:
+def read_versions(model: Node, files: Mapping[str, str]) -> ModelVersions:
     name, listed = model.require("name").text(), version_entries(model)
     stated = model.get("latest_version")
     latest = _spelt(stated) if stated else _greatest(listed)
@@ -27,7 +27,7 @@ def read_versions(model: Node, files: Mapping[str, str]) -> Versions:
             stem = name
         if stem in files:
             stems[version] = stem
-    return Versions(stems, latest if latest in listed else "")
+    return ModelVersions(stems, latest if latest in listed else "")
 
 
 def version_entries(model: Node) -> dict[str, Node]:

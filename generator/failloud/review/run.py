@@ -23,6 +23,7 @@ from failloud.project.dialect import choose_dialect
 from failloud.project.project import project_at
 from failloud.project.settings import SETTINGS_FILE
 from failloud.report import Finding, Report
+from failloud.review.dropped_columns import dropped_columns
 from failloud.review.incremental import incremental_findings
 from failloud.review.scope import models_in_scope
 from failloud.review.tally import Tally
@@ -53,7 +54,8 @@ class _Side:
 
     def stale_tests(self) -> list[Finding]:
         closed, _ = closed_bindings(self.project, self.bindings)
-        return plan_tests(self.project, [*self.bindings.all, *closed]).stale_findings()
+        plan = plan_tests(self.project, [*self.bindings.all, *closed])
+        return [*plan.stale_findings(), *plan.disarmed]
 
     def audit(self, paths: set[str]) -> list[Finding]:
         return findings_of(self.auditor, Selection(self.project, paths))[0] if paths else []
@@ -107,6 +109,9 @@ def review_branch(project: Project, options: ReviewOptions) -> Report:
     if base:
         workspaces = (base.auditor.workspace, head.auditor.workspace)
         found += incremental_findings(*workspaces, sorted(models), dependents)
+        found += dropped_columns(
+            *workspaces, (b for b in head.bindings.all if b.relation in models)
+        )
 
     tally.introduced = [*_with_causes(tally.introduced, branch), *found]
     tally.introduced = project.settings.with_severities(tally.introduced)

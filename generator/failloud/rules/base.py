@@ -217,6 +217,8 @@ class Unenforced:
     """For a list that looks closed but could not be read: a sentence that can."""
     stops_generate: bool = False
     """It asks for a dbt test that cannot be made. `gate` may still check it."""
+    content: object = None
+    """What a key holds, so that `diff` sees it change."""
     rule: Rule | None = None
     """What it says of a list's items. No test can reach there, but `diff` can."""
 

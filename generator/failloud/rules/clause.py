@@ -53,6 +53,14 @@ class Enforcement:
             result = replace(result, tolerate=_tolerance(given))
         return result
 
+    def is_weaker_than(self, old: "Enforcement") -> bool:
+        """Whether a row that failed the build before may pass it now."""
+        is_narrower = self.where and not (old.where and old.where.implies(self.where))
+        is_softer = (old.severity, self.severity) == ("error", "warn")
+        was, now = (Decimal(str(each.tolerate or 0).removesuffix("%")) for each in (old, self))
+        is_alike = not now or isinstance(old.tolerate, str) == isinstance(self.tolerate, str)
+        return bool(is_narrower) or is_softer or now > was or not is_alike
+
 
 def _tolerance(node: Node) -> int | str:
     text = node.text().replace(" ", "")

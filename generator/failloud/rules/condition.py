@@ -35,6 +35,12 @@ class Condition(str):
         # A line break ends a comment.
         return Condition(" and ".join(c.sql if "--" in c else f"({c})" for c in (self, other)))
 
+    def implies(self, other: "Condition") -> bool:
+        """As far as their text shows: it is the other, or that and more."""
+        ours, theirs = (" ".join(each.split()) for each in (self, other))
+        is_part = ours.startswith(f"({theirs}) and (") or ours.endswith(f") and ({theirs})")
+        return ours == theirs or (is_part and "or" not in self.names)
+
     @property
     def sql(self) -> str:
         return f"({self}\n)"

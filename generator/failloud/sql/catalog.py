@@ -61,7 +61,7 @@ class Catalog:
     def columns(self, path: str, sql: str) -> ColumnSet:
         try:
             query = _parse(sql, self._dialect)
-            return Resolver(path, self._columns_of, self._follows_structs).query(query)
+            return Resolver(path, self.columns_of, self._follows_structs).query(query)
         except PARSE_FAILURES:
             return ColumnSet.unknown(
                 f"{path} cannot be read as {self._dialect} SQL", self.logic(sql)
@@ -76,7 +76,7 @@ class Catalog:
         except InputError:
             return False
 
-    def _columns_of(self, relation: Relation) -> ColumnSet:
+    def columns_of(self, relation: Relation) -> ColumnSet:
         if relation not in self._columns:
             unlisted = ColumnSet.unknown(f"the project does not list the columns of {relation}")
             self._columns[relation] = unlisted  # also what a cycle of refs finds

@@ -40,7 +40,7 @@ def stated(rule: Rule, node: Node, field: Field) -> Rule:
 
 
 def unenforced(node: Node, reason: str) -> Unenforced:
-    return Unenforced(Clause.of(node), reason)
+    return Unenforced(Clause.of(node), reason, content=node.data())
 
 
 def remark(node: Node, reason: str = "it describes, and makes no promise about rows") -> Unenforced:
@@ -64,7 +64,7 @@ def unknown_keys(node: Node, known: Collection[str]) -> Clauses:
     for key, value in node.entries().items():
         if key not in known and value.value is not None:
             is_own = key.startswith("x-")
-            yield Unenforced(Clause.of(value), "failloud does not know this key", is_remark=is_own)
+            yield replace(unenforced(value, "failloud does not know this key"), is_remark=is_own)
 
 
 def of_field(field: Field, clauses: Iterable[Rule | Unenforced]) -> Clauses:

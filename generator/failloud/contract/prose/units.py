@@ -19,9 +19,9 @@ _RIVAL = pattern(
 
 
 def read_unit(sentence: str) -> list[Rule]:
-    units = {canonical_unit(match[1]) for match in _STATED.finditer(sentence)}
+    units = {canonical_unit(match[1]): match[1] for match in _STATED.finditer(sentence)}
     if _PERCENTAGE.search(sentence):
-        units.add("percent")
+        units["percent"] = "percent"
     if len(units) != 1 or _RIVAL.search(sentence) or is_qualified(sentence):
         return []
-    return [Unit(unit) for unit in units if unit]
+    return [Unit.spelt(words) for unit, words in units.items() if unit]

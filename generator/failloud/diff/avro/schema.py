@@ -30,6 +30,8 @@ class AvroText:
     """The file, or `subject@version` for a registry's."""
     references: Mapping[str, "AvroText"] = field(default_factory=dict)
     """The types that it may use without defining them, by full name."""
+    record: str = ""
+    """The one that is meant, of a union of several."""
 
 
 def parse_schema(schema: AvroText) -> Part:
@@ -38,7 +40,9 @@ def parse_schema(schema: AvroText) -> Part:
     try:
         data = reader.type(root, "")
         with warnings.catch_warnings(action="ignore"):  # of logical types that it does not know
-            return make_avsc_object(data)
+            whole = make_avsc_object(data)
+        meant = (each for each in branches(whole) if getattr(each, "name", "") == schema.record)
+        return next(meant, whole) if schema.record else whole
     except RecursionError:
         raise root.error("the Avro types are nested too deeply") from None
     except (AvroException, TypeError, ValueError) as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from failloud.core.errors import InputError, Place
 from failloud.core.words import series
+from failloud.diff.avro.defaults import refuse_new_misfits
 from failloud.diff.avro.difference import Difference, FieldSite, directions, failures
 from failloud.diff.avro.schema import AvroText, parse_schema
 from failloud.diff.avro.walk import Walk
@@ -88,6 +89,8 @@ def _compare(history: Sequence[AvroText], new: AvroText, mode: _Mode) -> list[_C
     comparisons = []
     for schema in history:
         was = parse_schema(schema)
+        if schema is history[-1]:
+            refuse_new_misfits(was, now)
         refused = tuple(each for each in failures(was, now) if each in mode.checks)
         comparisons.append(
             _Comparison(schema.path, Walk(was, now, FieldSite(Place(new.path))), refused)

@@ -74,9 +74,13 @@ class Walk:
     def _record(self, old: Part, new: Part, site: FieldSite) -> Iterator[Difference]:
         pairs = fields.paired_fields(old, new)
         kept, matched = {was.name for was, _ in pairs}, {now.name for _, now in pairs}
-        for field in old.fields:
+        partners = {was.name: now for was, now in pairs}
+        for at, field in enumerate(old.fields):
             if field.name not in kept:
-                yield fields.removed(field, site.inside(field.name))
+                # Where it stood: at the next field that is left, or else at the one before.
+                others = (*old.fields[at:], *reversed(old.fields[:at]))
+                near = next((partners[each.name] for each in others if each.name in kept), new)
+                yield fields.removed(field, site.inside(field.name).of(near))
         for field in new.fields:
             if field.name not in matched:
                 yield fields.added(field, site.inside(field.name).of(field))

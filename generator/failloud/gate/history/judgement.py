@@ -57,7 +57,7 @@ class Alarm:
 
 
 @dataclass(frozen=True)
-class _Usual:
+class _Norm:
     value: float
     low: float
     high: float
@@ -85,7 +85,7 @@ def _default_alarms(watch: Watch, now: Observed, baseline: EarlierFiles) -> Iter
     return _share_alarms("default_share", lambda each: each.defaults, now, baseline)
 
 
-def _usual(measure: Measure, seen: float, baseline: EarlierFiles) -> _Usual | None:
+def _usual(measure: Measure, seen: float, baseline: EarlierFiles) -> _Norm | None:
     """The nearer of two medians, so that a quiet Sunday is compared with Sundays."""
     values, weekdays = _values(measure, baseline), _values(measure, baseline.same_weekday)
     if not values:
@@ -93,7 +93,7 @@ def _usual(measure: Measure, seen: float, baseline: EarlierFiles) -> _Usual | No
     usual, against = median(values), baseline.name
     if weekdays and abs(seen - median(weekdays)) < abs(seen - usual):
         usual, against = median(weekdays), baseline.same_weekday.name
-    return _Usual(usual, quantile(values, 0.1), quantile(values, 0.9), against)
+    return _Norm(usual, quantile(values, 0.1), quantile(values, 0.9), against)
 
 
 def _values(measure: Measure, baseline: EarlierFiles) -> list[float]:
@@ -243,7 +243,7 @@ def _differs(share: float, trials: int, usual: float, baseline: EarlierFiles) ->
 
 def _size_move(
     now: Observed, baseline: EarlierFiles, least: float = _DEVIATIONS
-) -> tuple[float, _Usual] | None:
+) -> tuple[float, _Norm] | None:
     """How far the mean logarithm has moved, if that is over `least` standard errors."""
     centre = now.summary.centre
     if centre is None or not (usual := _usual(lambda each: each.centre, centre, baseline)):

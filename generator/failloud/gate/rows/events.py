@@ -39,7 +39,7 @@ class Breach:
 
 
 @dataclass(frozen=True, slots=True)
-class _Field:
+class _PreparedField:
     name: str
     parents: tuple[str, ...]
     key: str
@@ -148,7 +148,7 @@ class EventRules:
 
 def _prepared(
     contract: Contract, field: Field, family: Family | None, rules: list[RowRule]
-) -> _Field:
+) -> _PreparedField:
     read = _READERS[family] if family else None
     if tick := epoch_microseconds(contract, field.name):
         read = _counted_time(tick)
@@ -158,7 +158,7 @@ def _prepared(
         read = _untyped_number
     *parents, key = field.name.parts
     holder = contract.field(".".join(parents))
-    return _Field(
+    return _PreparedField(
         field.name,
         tuple(parents),
         key,

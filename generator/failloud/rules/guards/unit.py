@@ -1,6 +1,6 @@
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self, final
 
 from failloud.document import Node
@@ -58,6 +58,12 @@ _CANONICAL = {
     for names in (row.replace(";", ",").split(", ") for row in UNITS)
     for spelling in names
 }
+_CURRENCIES = {
+    "USD": r"usd|us cents|(?<!\w )dollars|(?<=in )dollars|us dollars",
+    "EUR": r"eur|euros?",
+    "GBP": r"gbp|pounds sterling|pence",
+}
+_CODES = r"AUD|BRL|CAD|CHF|CNY|CZK|DKK|HKD|HUF|IDR|ILS|INR|JPY|KRW|MXN|NOK|NZD|PLN|SEK|SGD|TRY|ZAR"
 _FRACTIONAL = re.compile(r"(?i)\b(?:average|mean|median|rate|fraction(?:al|s)?|decimals?)\b")
 
 
@@ -68,12 +74,24 @@ def canonical_unit(text: str) -> str | None:
     return _CANONICAL.get(name) or _CANONICAL.get(name + "s") or _CANONICAL.get(singular)
 
 
+def currencies_in(text: str) -> set[str]:
+    named = {code for code, words in _CURRENCIES.items() if re.search(rf"(?i)\b({words})\b", text)}
+    return named.union(re.findall(rf"\b(?:{_CODES})\b", text))
+
+
 @final
 @dataclass(frozen=True)
 class Unit(Guard):
     kind = "unit"
 
     value: str
+    currency: str | None = None
+    """All currencies have one scale to watch, but a change between them is a change of unit."""
+
+    @classmethod
+    def spelt(cls, text: str) -> Self:
+        value = canonical_unit(text)
+        return cls(value, min(currencies_in(text), default=None)) if value else cls(text.lower())
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
@@ -81,8 +99,7 @@ class Unit(Guard):
 
     @classmethod
     def _read(cls, node: Node, field: Field) -> Self:
-        text = " ".join(node.text().split())
-        return cls(canonical_unit(text) or text.lower())
+        return cls.spelt(" ".join(node.text().split()))
 
     def needed_family(self, contract: RuleSet) -> Family | None:
         return "decimal" if self.is_of_number(contract) else None
@@ -108,9 +125,17 @@ class Unit(Guard):
         return watch if self.is_of_number(contract) else None
 
     def meaning(self, field: Field | None) -> Mapping[Any, Any] | None:
-        return self.terms if canonical_unit(self.value) else None
+        return {"value": self.value} if canonical_unit(self.value) else None
+
+    def completed_by(self, others: Sequence[Self]) -> Self:
+        stated = (rule.currency for rule in (self, *others) if rule.currency)
+        return replace(self, currency=next(stated, None))
 
     @classmethod
     def changes(cls, versions: Versions[Self]) -> Iterable[Change]:
-        old, new = (rule and rule.value for rule in (versions.old, versions.new))
-        return [versions.of_meaning("unit-changed", "unit", old, new)]
+        sides: tuple[Unit | None, ...] = (versions.old, versions.new)
+        old, new = (rule and rule.value for rule in sides)
+        if old != new:
+            return [versions.of_meaning("unit-changed", "unit", old, new)]
+        named = [rule.currency for rule in sides if rule and rule.currency]
+        return [versions.of_meaning("unit-changed", "currency", *named)] if named[1:] else []

@@ -65,7 +65,7 @@ class OneOf(RowRule):
     def changes(cls, versions: Versions[Self]) -> Iterator[Change]:
         subject, old, new = versions.subject, versions.old, versions.new
         if not new:
-            yield versions.loosened(f"{subject} is no longer limited to a list of values")
+            yield versions.of_guarantee("limited to a list of values")
             return
         if not old:
             yield versions.tightened(f"{subject} is now limited to {quoted(new.values)}")
