@@ -1,4 +1,7 @@
-"""python -m tests.benchmarks.gate PYTHON_WITH_SODA"""
+"""python -m tests.benchmarks.gate [PYTHON_WITH_SODA]
+
+Without Soda, only the wide file is measured.
+"""
 
 import resource
 import sys
@@ -119,7 +122,23 @@ def benchmark(file, rows, rounds, soda):
     compare(f"Gate with state and drift, {title} / one query", watched, hand)
 
 
+def wide_file(columns, rows=20):
+    names = [f"f{n}" for n in range(columns)]
+    field = "{type: integer, required: true, constraints: {min: 0}}"
+    Path(f"{columns}.yml").write_text("fields:\n" + "".join(f"  {n}: {field}\n" for n in names))
+    lines = [names, *([str(row + n) for n in range(columns)] for row in range(rows))]
+    Path(f"{columns}.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+    return partial(measure, BIN / "failloud", "gate", f"{columns}.yml", f"{columns}.csv")
+
+
+def benchmark_width():
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        wide, narrow = least(3, wide_file(5_000), wide_file(500))
+    compare("Gate, 20 rows of 5,000 columns / of 500", wide, narrow, 12)
+
+
 if __name__ == "__main__":
-    for file in FORMATS:
+    benchmark_width()
+    for file in FORMATS if sys.argv[1:] else ():
         for scale, rounds in SIZES:
             benchmark(file, 5_000_000 * scale, rounds, Path(sys.argv[1]).absolute())

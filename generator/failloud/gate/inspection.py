@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -57,10 +58,11 @@ class Inspector:
             try:
                 with connect(file.path, Path(folder)) as database:
                     table = open_table(file, settings, names, database, Path(folder))
-                    layout = Layout(self.contract, table, file)
                     try:
-                        return self._with_recovery(file, table, layout, database)
+                        table.prepare()
+                        return self._with_recovery(file, table, database)
                     except Unreadable as fault:
+                        layout = Layout(self.contract, table, file)
                         return Inspection([*layout.findings(), _unreadable(fault, file)])
             except Unreadable as fault:
                 return Inspection([_unreadable(fault, file)])
@@ -68,12 +70,10 @@ class Inspector:
                 cause = f"cannot check the file: {told(error, self.contract)}"
                 raise InputError(cause, file.at()) from None
 
-    def _with_recovery(
-        self, file: DataFile, table: FileTable, layout: Layout, database: Database
-    ) -> Inspection:
+    def _with_recovery(self, file: DataFile, table: FileTable, database: Database) -> Inspection:
         """A query fails through the file's fault or the contract's. Reading alone tells which."""
         try:
-            return self._inspect(file, table, layout, database)
+            return self._inspect(file, table, database)
         except duckdb.Error:
             table.recover()
         try:
@@ -82,12 +82,12 @@ class Inspector:
             raise
         except duckdb.Error as error:
             raise Unreadable(first_line(error)) from None
-        return self._inspect(file, table, layout, database)
+        return self._inspect(file, table, database)
 
-    def _inspect(
-        self, file: DataFile, table: FileTable, layout: Layout, database: Database
-    ) -> Inspection:
+    def _inspect(self, file: DataFile, table: FileTable, database: Database) -> Inspection:
+        layout = Layout(self.contract, table, file)
         relation = TypedRows(self.contract, table, layout)
+        relation.store_if_wide(database)
         checks = list(checks_of(self.contract, relation.columns, self.now))
         watches = watches_of(self.contract) if self.takes_profile else []
         measured = [*self.contract.active(Usual), *(watch.rule for watch in watches)]
@@ -95,14 +95,14 @@ class Inspector:
         unusable = list(
             unevaluable(database, relation, [*(each.rule for each in checks), *measured])
         )
-        skipped = [rule for rule, _ in unusable]
-        measured = [rule for rule in measured if rule not in skipped]
-        watches = [watch for watch in watches if watch.rule in measured]
-        ranges = [rule for rule in self.contract.active(Usual) if rule in measured]
+        skipped = {id(rule) for rule, _ in unusable}
+        usable = {id(rule) for rule in measured} - skipped
+        watches = [watch for watch in watches if id(watch.rule) in usable]
+        ranges = [rule for rule in self.contract.active(Usual) if id(rule) in usable]
         profiler = Profiler(self.contract, relation.columns, watches, ranges)
 
         result = scan(
-            database, relation, [c for c in checks if c.rule not in skipped], profiler.measures
+            database, relation, [c for c in checks if id(c.rule) not in skipped], profiler.measures
         )
         header_line = table.columns[0].line
         if not result.rows:
@@ -110,7 +110,8 @@ class Inspector:
         observed = profiler.read(result.measured)
         findings = [
             *layout.findings(),
-            *failure_findings(result.failures, self.contract, table, file),
+            *(_doubted(doubt, file) for doubt in table.doubts.values()),
+            *failure_findings(result, self.contract, table, file),
             *measure_findings(self.contract, database, relation, file.at(header_line)),
             *usual_findings(ranges, self.contract, observed, file.at(header_line)),
             *(not_checked(rule, reason, "warning") for rule, reason in unusable),
@@ -123,16 +124,25 @@ def _sample(
     database: Database, relation: TypedRows, members: Collection[str]
 ) -> list[Sequence[str | None]]:
     """The same rows on every run, under the contract's names, with numbers spelt the usual way."""
-    names = [name for name in relation.columns if name not in members]
-    values = (
+    columns = {name: each for name, each in relation.columns.items() if name not in members}
+    values = [
         f"{column.value}::varchar" if column.family in ("integer", "decimal") else column.text
-        for name, column in relation.columns.items()
-        if name in names
+        for column in columns.values()
+    ]
+    parts = [
+        database.execute(f"""
+            select {", ".join(batch)} from {relation.sql(*batch, numbered=True)}
+            order by hash({ROW}) limit {SAMPLE_ROWS}""").fetchall()
+        for batch in relation.batches(values or ["1"])
+    ]
+    return [list(columns), *(tuple(chain(*row)) for row in zip(*parts, strict=True))]
+
+
+def _doubted(doubt: Unreadable, file: DataFile) -> Finding:
+    details = {"field": None, "kind": "file"}
+    return Finding(
+        "not-checked", "warning", file.at(doubt.line), str(doubt), doubt.help, details=details
     )
-    rows = database.execute(f"""
-        select {", ".join(values) or 1} from {relation.sql(numbered=True)}
-        order by hash({ROW}) limit {SAMPLE_ROWS}""")
-    return [names, *rows.fetchall()]
 
 
 def _unreadable(fault: Unreadable, file: DataFile) -> Finding:

@@ -62,6 +62,8 @@ class Gate:
         for rule in self.contract.active(Rule):
             if rule.needs_warehouse:
                 yield not_checked(rule, "it needs the warehouse")
+            elif reason := rule.obstacle(self.contract):
+                yield not_checked(rule, reason, "warning")
         if not self.state:
             guards = (watch.rule for watch in watches_of(self.contract))
             for needy in filter(None, (*guards, cadence_of(self.contract))):

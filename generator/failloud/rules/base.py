@@ -114,6 +114,10 @@ class Rule(ABC):
         """No delivered file can decide it, and the gate says so."""
         return False
 
+    def obstacle(self, contract: "RuleSet") -> str | None:
+        """Why the gate and `validate` cannot apply it to its field, which they then say."""
+        return None
+
     def needed_family(self, contract: "RuleSet") -> Family | None:
         """What a file's column must be read as, if its field has no type."""
         return None
@@ -285,5 +289,5 @@ class RuleSet:
 
     def file_checks(self) -> Iterator[FileCheck]:
         for rule in self.rules:
-            if rule.enforcement.severity != "off":
+            if rule.enforcement.severity != "off" and not rule.obstacle(self):
                 yield from rule.file_checks(self)

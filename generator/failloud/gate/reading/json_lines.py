@@ -19,15 +19,28 @@ _KINDS: dict[Family, tuple[str, ...]] = {
     "decimal": ("BIGINT", "UBIGINT", "DOUBLE"),
     "boolean": ("BOOLEAN",),
 }
+_LAST_COMMA = r",\s*[\]}]"
 
 
 class JsonLines(FileTable):
     is_ordered = False
+    spells_numbers = False
 
     def __init__(self, file: DataFile, database: Database, scratch: Path) -> None:
         self._file = file
-        source = f"{path_literal(file.as_utf8(scratch))}, hive_partitioning = false"
-        keys = self._keys(database, f"read_ndjson_objects({source})")
+        source = _source(file.as_utf8(scratch))
+        try:
+            keys = self._keys(database, source)
+        except duckdb.InvalidInputException:
+            self.recover()
+            # Every line is sound, so DuckDB tripped on what ends or parts them.
+            with (scratch / "rows").open("w", encoding="utf-8", newline="") as copy:
+                copy.writelines(line.strip() + "\n" for _, line in self._numbered())
+            source = _source(scratch / "rows")
+            try:
+                keys = self._keys(database, source)
+            except duckdb.InvalidInputException as error:
+                raise Unreadable(first_line(error)) from None
         lines = self.lines_of({row for _, row in keys})
         self.columns = [
             FileColumn(key, f"c{n}", f"(c{n} ->> '$')", lines[row])
@@ -64,33 +77,34 @@ class JsonLines(FileTable):
             return "false"
         return f"json_type({column.sql}) not in ({', '.join(map(literal, _KINDS[family]))})"
 
-    def _keys(self, database: Database, objects: str) -> list[tuple[str, int]]:
+    def _keys(self, database: Database, source: str) -> list[tuple[str, int]]:
         """Each key, and the first row that has it."""
-        try:
-            found = database.execute(f"""
-                with shapes as (
-                    select keys, min(row) as row from (
-                        select case json_type(json) when 'OBJECT' then json_keys(json) end as keys,
-                            row_number() over () as row
-                        from {objects}
-                    ) group by keys
-                )
-                select key, min(row) from (
-                    select row,
-                        unnest(case when len(keys) = list_unique(keys) then keys else [null] end)
-                        as key
-                    from shapes
-                ) group by key order by 2, 1 limit {MAX_COLUMNS + 1}""").fetchall()
-        except duckdb.InvalidInputException as error:
+        found = database.execute(f"""
+            with shapes as (
+                select keys, min(row) as row, bool_or(has_last_comma) as is_doubtful from (
+                    select case json_type(json) when 'OBJECT' then json_keys(json) end as keys,
+                        regexp_matches(json, '{_LAST_COMMA}') as has_last_comma,
+                        row_number() over () as row
+                    from read_ndjson_objects({source})
+                ) group by keys
+            )
+            select key, min(row), bool_or(is_doubtful or key is null) from (
+                select row, is_doubtful,
+                    unnest(case when len(keys) = list_unique(keys) then keys else [null] end) as key
+                from shapes
+            ) group by key order by 2, 1 limit {MAX_COLUMNS + 1}""").fetchall()
+        # A line that is no object, repeats a key, or may have a comma that only DuckDB forgives.
+        if any(is_doubtful for *_, is_doubtful in found):
             self.recover()
-            raise Unreadable(first_line(error)) from None
-        if any(key is None for key, _ in found):  # a line that is no object, or repeats a key
-            self.recover()
-        if not any(key for key, _ in found):
+        if not any(key for key, *_ in found):
             raise Unreadable("the file is empty")
         if len(found) > MAX_COLUMNS:
             raise Unreadable(f"the file is over the limit of {MAX_COLUMNS:,} different keys")
-        return found
+        return [(key, row) for key, row, _ in found]
 
     def _numbered(self) -> Iterator[tuple[int, str]]:
         return (each for each in enumerate(self._file.lines(), 1) if not each[1].isspace())
+
+
+def _source(path: Path) -> str:
+    return f"{path_literal(path)}, hive_partitioning = false"

@@ -36,6 +36,8 @@ class Layout:
         self._names = column_names(contract)
         self._found = {folded(column.name): column for column in reversed(table.columns)}
         self.bound = {n: self._found[folded(n)] for n in self._names if folded(n) in self._found}
+        self._position = {column.sql: n for n, column in enumerate(table.columns)}
+        self._header = [column.name for column in table.columns]
         known = set(map(folded, self._names))
         self.extras = [
             each for each in reversed(self._found.values()) if folded(each.name) not in known
@@ -69,15 +71,15 @@ class Layout:
             name=rule_id,
             is_error=is_error,
             expected=self._names,
-            found=[column.name for column in self._table.columns],
+            found=self._header,
         )
 
     def _unknown(self) -> Iterator[Finding]:
         mode = self._rule.value
         if mode == "partial":
             return
-        for column in sorted(self.extras, key=self._table.columns.index):
-            name = column.name or f"number {self._table.columns.index(column) + 1}, with no name,"
+        for column in sorted(self.extras, key=lambda each: self._position[each.sql]):
+            name = column.name or f"number {self._position[column.sql] + 1}, with no name,"
             message = f"the column {name} is not in the contract"
             cure = "add it to the contract" if column.name else "look for a stray delimiter"
             help = f"{cure}, or allow extra columns with `columns: partial`"
@@ -115,7 +117,7 @@ class Layout:
         fields = self._contract.fields.values()
         listed = (f.name for f in fields if not f.clause.key.startswith("semantics"))
         expected = [name for name in listed if name in self.bound]
-        found = sorted(expected, key=lambda name: self._table.columns.index(self.bound[name]))
+        found = sorted(expected, key=lambda name: self._position[self.bound[name].sql])
         if moved := [want for want, got in zip(expected, found, strict=True) if want != got]:
             message = f"the columns {series(moved)} are not in the contract's order"
             help = "if every reader binds columns by name, allow that with `file: {order: any}`"

@@ -1,9 +1,10 @@
 """What every format is read into."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
+from failloud.gate.reading.source import Unreadable
 from failloud.rules.types import Family
 
 MAX_COLUMNS = 10_000
@@ -32,6 +33,15 @@ class FileTable(ABC):
     """A query of the rows, in the file's order."""
     is_ordered = True
     unit = "line"
+    spells_numbers = True
+    """False if the format itself says how a number is written."""
+    last_row_advice = ""
+    """For a rule that only the last row breaks."""
+    doubts: Mapping[str, Unreadable] = {}
+    """The first place, of each kind, at which a row may have been taken for something else."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Set `rows`, if that can fail on a file whose columns are still worth reporting."""
 
     @abstractmethod
     def lines_of(self, rows: Collection[int]) -> dict[int, int]:

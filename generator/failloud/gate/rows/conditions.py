@@ -30,7 +30,9 @@ def unevaluable(
 
 def _obstacle(database: Database, relation: TypedRows, condition: Condition) -> str | None:
     try:
-        database.execute(f"describe select count_if({condition.sql}) from {relation.sql()}")
+        database.execute(
+            f"describe select count_if({condition.sql}) from {relation.sql(condition.sql)}"
+        )
     except (duckdb.ProgrammingError, duckdb.PermissionException) as error:
         return first_line(error)
     return misordered(database, relation, condition)
@@ -41,7 +43,7 @@ def misordered(database: Database, relation: TypedRows, sql: Condition) -> str |
     untyped = [name for name in relation.untyped if name.lower() in sql.names]
     for name in untyped if _ORDERS.search(sql.code) else ():
         is_number = f"bool_and(try_cast({quote(name)} as double) is not null)"
-        query = f"select {is_number} from {relation.sql()} where {quote(name)} is not null"
+        query = f"select {is_number} from {relation.sql(is_number)} where {quote(name)} is not null"
         if database.execute(query).fetchall()[0][0]:
             return f"{name} holds numbers, and would be compared as text; give it a `type`"
     return None

@@ -68,6 +68,10 @@ class EventRules:
             Breach("not-checked", None, f"{_named(rule)}: one event cannot decide it", False)
             for rule in contract.active(Rule)
             if rule.is_check and rule.clause not in decided
+        ] + [
+            Breach("not-checked", rule.fields[0], f"{_named(rule)}: {reason}", False)
+            for rule in contract.active(Rule)
+            if (reason := rule.obstacle(contract))
         ]
         self._names = frozenset(column_names(contract))
         self._no_extras = next((rule for rule in contract.active(ColumnList) if rule.extra), None)
@@ -209,7 +213,11 @@ def _number(value: Any) -> Any:
 
 
 def _untyped_number(value: Any) -> Any:
-    return _number(Decimal(value) if isinstance(value, str) else value)
+    if not isinstance(value, str):
+        return _number(value)
+    if "_" in value or not value.isascii():  # Python reads more than a loader does
+        raise ValueError
+    return _number(Decimal(value))
 
 
 def _integer(value: Any) -> Any:

@@ -46,7 +46,8 @@ def scan(
     if measures and any(check.key for check in checks):
         # Beside a distinct count, DuckDB takes three times as long over a sample.
         passes = [["count(*)", *counts], list(measures)]
-    queries = (f"select {', '.join(each)} from {relation.sql()}" for each in passes)
+    batches = (batch for each in passes for batch in relation.batches(each))
+    queries = (f"select {', '.join(each)} from {relation.sql(*each)}" for each in batches)
     rows, *results = (value for query in queries for value in database.execute(query).fetchall()[0])
     suspects = {
         check: in_scope
@@ -55,7 +56,8 @@ def scan(
     }
     failures = [
         failure
-        for failure in _evidence(database, relation, list(suspects))
+        for batch in relation.batches(list(suspects))
+        for failure in _evidence(database, relation, batch)
         if _is_too_many(failure.check, failure.rows, suspects[failure.check])
     ]
     return Scan(rows, failures, results[len(checks) :])
@@ -80,8 +82,11 @@ def _is_too_many(check: RowCheck, broken: int, rows: int) -> bool:
     return broken > tolerate
 
 
-def _evidence(database: Database, relation: TypedRows, checks: list[RowCheck]) -> Iterator[Failure]:
-    numbered = relation.sql(numbered=True)
+def _evidence(
+    database: Database, relation: TypedRows, checks: Sequence[RowCheck]
+) -> Iterator[Failure]:
+    used = (f"{check.fails}, {check.shown}, {check.key or ''}" for check in checks)
+    numbered = relation.sql(*used, numbered=True)
     if predicates := [f"({check.fails})" for check in checks if not check.key]:
         kept = f"from {numbered} where {' or '.join(predicates)}"
         database.execute(f"create or replace temp table offending as {kept}")

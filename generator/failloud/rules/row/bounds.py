@@ -102,6 +102,8 @@ class Bound(Limit):
         if is_double and sum(map(str.isdigit, str(self.value))) > _DOUBLE_DIGITS:
             exact = f"try_cast({column.text} as decimal(38, 12))"
             return f"coalesce({exact} {beyond}, {column.value} {beyond})"
+        if column.may_be_nan:  # which DuckDB puts above every number
+            return f"({column.value} {beyond} or isnan({column.value}))"
         return f"{column.value} {beyond}"
 
     def test(self) -> ValueTest:

@@ -1,12 +1,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Self, final
 
 from failloud.core.clock import moment
 from failloud.rules.base import RuleSet
 from failloud.rules.change import Change, Versions
-from failloud.rules.duckdb_sql import TypedColumn, literal
+from failloud.rules.duckdb_sql import TypedColumn, iso_timestamp, literal
 from failloud.rules.keys import Key, flag
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.types import Family
@@ -25,13 +25,34 @@ class NotInFuture(RowRule):
     def needed_family(self, contract: RuleSet) -> Family:
         return "timestamp"
 
+    def obstacle(self, contract: RuleSet) -> str | None:
+        field = contract.field(self.fields[0])
+        if field and field.family not in ("date", "timestamp", "string", None):
+            return f"a value of type {field.type} is no date or timestamp"
+        return None
+
     def breaks(self, column: TypedColumn, now: datetime) -> str:
-        is_time = column.family in ("date", "timestamp")
-        return f"{column.value} > {literal(now)}" if is_time else "false"
+        """As in dbt, text is read as a time, and does not pass if it is none."""
+        if column.family in ("date", "timestamp"):
+            return f"{column.value} > {literal(now)}"
+        return f"coalesce({iso_timestamp(column.text)} > {literal(now)}, {column.text} is not null)"
 
     def test(self) -> ValueTest:
-        return lambda value, now: not isinstance(value, datetime) or value <= moment(now)
+        return _has_come
+
+    def advice(self, value: str) -> str:
+        if value[:4].isdigit():
+            return ""
+        return "text is read as an ISO time; for another spelling, give the field a `type` of date"
 
     @classmethod
     def changes(cls, versions: Versions[Self]) -> Iterable[Change]:
         return [versions.of_guarantee("never in the future")]
+
+
+def _has_come(value: object, now: date | None) -> bool:
+    try:
+        time = value if isinstance(value, date) else datetime.fromisoformat(str(value))
+        return moment(time) <= moment(now)
+    except (ValueError, OverflowError):
+        return False

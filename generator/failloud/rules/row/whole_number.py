@@ -23,6 +23,8 @@ class WholeNumber(RowRule):
         return []
 
     def breaks(self, column: TypedColumn, now: datetime) -> str:
+        if column.may_be_nan:
+            return f"({column.value} <> floor({column.value}) or isnan({column.value}))"
         return "false" if column.family == "integer" else f"{column.value} <> floor({column.value})"
 
     def test(self) -> ValueTest:

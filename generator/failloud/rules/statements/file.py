@@ -64,6 +64,7 @@ class FileSettings(Statement):
     encoding: str = setting(Syntax(_encoding, TEXT.schema), "utf-8")
     delimiter: str | None = setting(Syntax(_delimiter, TEXT.schema))
     skip_lines: int = setting(COUNT, 0)
+    skip_last_lines: int = setting(COUNT, 0)
     null_values: tuple[str, ...] = setting(listed(Syntax(_null_value, TEXT.schema)), ("",))
     date_format: str | None = setting(Syntax(_time_format, TEXT.schema))
     timestamp_format: str | None = setting(Syntax(_time_format, TEXT.schema))
