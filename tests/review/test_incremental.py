@@ -239,3 +239,53 @@ def test_the_command_reaches_incremental_descendants_only(compare):
     selected = shlex.join(["m", "file:a;$(b).sql", "between", "file:marts.sql"])
     assert finding.details["refresh"] == f"dbt run --full-refresh --select {selected}"
     assert "ignore --full-refresh for marts:" in finding.notes[-1]
+
+
+def materialized(jinja):
+    return {"dbt_project.yml": f'name: shop\nmodels: {{+materialized: "{{{{ {jinja} }}}}"}}'}
+
+
+@pytest.mark.parametrize(
+    ("jinja", "rules"),
+    [
+        ("'incremental' if target.name == 'production' else 'table'", [LOST]),
+        ("'incremental' if target.name in ['warehouse'] else 'table'", [LOST]),
+        ("'table' if target.name == 'alice' else 'incremental'", [LOST]),
+        ("'incremental' if target.schema == 'marts' else 'table'", [LOST]),
+        ("env_var('UNSET', 'incremental')", [LOST]),
+        ("'incremental' if target.name == 'dev' else 'table'", []),
+        ("'table' if target.name == 'prod' else 'incremental'", []),
+    ],
+)
+def test_jinja_may_choose_the_materialization(compare, jinja, rules):
+    own = f"{{{{ config(materialized={jinja}) }}}}"
+    for files, head in ((materialized(jinja), ""), ({}, own)):
+        findings = compare(files | {"models/m.sql": head + ONE}, {"models/m.sql": head + TWO})
+        assert [finding.rule for finding in findings] == rules
+
+
+@pytest.mark.parametrize(
+    ("was", "edits", "rules"),
+    [
+        (model(ONE), {"models/m.sql": model(TWO, "alias='M'")}, [LOST]),
+        (model(ONE), {"models/m.sql": model(TWO, "database=target.database")}, [LOST]),
+        (model(ONE, "alias='n'"), {"models/m.sql": ONE, "models/n.sql": model(TWO)}, [LOST]),
+        ("{{ config(materialized='table') }}" + ONE, {"models/m.sql": model(TWO)}, [LOST]),
+        ("{{ config(materialized='table') }}" + ONE, {"models/m.sql": model(ONE)}, []),
+        (
+            model(ONE),
+            {
+                "models/m.sql": model(TWO),
+                "models/m.yml": "models: [{name: m, versions: [{v: 1, config: {alias: m}}]}]",
+            },
+            [LOST],
+        ),
+        (
+            model(ONE),
+            {"models/m.sql": model(TWO), "models/m.yml": "models: [{name: m, versions: [{v: 1}]}]"},
+            [],
+        ),
+    ],
+)
+def test_a_model_is_compared_with_whichever_built_its_table(compare, was, edits, rules):
+    assert [finding.rule for finding in compare({"models/m.sql": was}, edits)] == rules

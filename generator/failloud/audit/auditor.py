@@ -24,6 +24,7 @@ from failloud.audit.site import Site
 from failloud.core import progress
 from failloud.core.errors import InputError, Place
 from failloud.project import Bindings, Project
+from failloud.project.suffixes import is_sql, suffix
 from failloud.report import SEVERITIES, Finding, Severity
 from failloud.sql.source import Source, Span
 from failloud.sql.workspace import Workspace
@@ -47,7 +48,7 @@ class Auditor:
                 source = self.source(path)
                 hits, sites = self._check(source, selection, called)
             except InputError as error:
-                yield [self._not_analysed(error, Source(path, ""))]
+                yield [self.not_analysed(error, Source(path, ""))]
                 continue
             sources = {source, *(hit.scope.source for hit in hits)}
             annotations = [found for each in sources for found in annotations_in(each)]
@@ -59,7 +60,7 @@ class Auditor:
             yield [hit for hit in hits if not selection.is_excluded(hit.finding.place.path)]
         yield [Hit(stale_finding(note, why), note.span) for note, why in stale.items() if why]
         unreadable = self.domains.declarations.unreadable
-        yield [self._not_analysed(error, Source(path, "")) for path, error in unreadable.items()]
+        yield [self.not_analysed(error, Source(path, "")) for path, error in unreadable.items()]
 
     def source(self, path: str) -> Source:
         return Source(path, self.workspace.read(path))
@@ -77,15 +78,15 @@ class Auditor:
         sites = []
         if self.project.is_model(path):
             hits.append(incremental_ignores_columns.check(source, self.project))
-        if path.endswith(".py"):
+        if suffix(path) == ".py":
             tree = source.parse_python()
             hits += swallowed_exception.check(source, tree)
             hits += positional_read.check_python(source, tree)
         elif positional_read.MENTION.search(source.text):
             hits += positional_read.check_text(source)
-        if path.endswith(".sql") and selection.may_hold_fallback(source.text):
+        if is_sql(path) and selection.may_hold_fallback(source.text):
             file = self.workspace.file(path)
-            hits += (self._not_analysed(error, source) for error in file.problems)
+            hits += (self.not_analysed(error, source) for error in file.problems)
             # A macro is judged by itself only where no model showed what it is given.
             sites = [s for s in self.sites(path) if s.model or s.mapping.span not in called]
             called.update(site.mapping.span for site in sites if site.model)
@@ -98,7 +99,7 @@ class Auditor:
                 hits += (silent_default.check(default, script) for default in defaults)
         return [hit for hit in hits if hit], sites
 
-    def _not_analysed(self, error: InputError, source: Source) -> Hit:
+    def not_analysed(self, error: InputError, source: Source) -> Hit:
         severity: Severity = "error" if self._strict else "warning"
         help = error.help or "check the dialect, or leave the file out with `exclude`"
         place = error.place or Place(source.path)

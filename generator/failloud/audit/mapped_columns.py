@@ -10,6 +10,7 @@ from failloud.audit.site import Site
 from failloud.core import progress
 from failloud.core.errors import InputError, Place
 from failloud.project import Relation
+from failloud.project.suffixes import is_sql
 from failloud.sql import origin as o
 from failloud.sql.workspace import Workspace
 
@@ -24,7 +25,7 @@ def mapped_columns(
     selection = Selection(project)
     found: MappedColumns = defaultdict(lambda: defaultdict(set))
     for path in progress.counted(selection.files, "tracing columns"):
-        is_query = path.endswith(".sql") and project.relation_of(path)
+        is_query = is_sql(path) and project.relation_of(path)
         if not is_query or not selection.may_hold_fallback(project.folder.skim(path)):
             continue
         try:

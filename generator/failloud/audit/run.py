@@ -10,10 +10,12 @@ from failloud.audit.hit import Hit
 from failloud.audit.selection import Selection
 from failloud.core import progress
 from failloud.core.errors import Place
-from failloud.core.words import count
+from failloud.core.words import count, series
 from failloud.project import Bindings, Project
 from failloud.project.dialect import choose_dialect
+from failloud.project.suffixes import suffix
 from failloud.report import Finding, Report
+from failloud.sql.source import Source
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,12 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
     if options.list_all:
         findings += (*accepted, *harmless)
 
-    files = sum(path.endswith((".sql", ".py")) for path in selection.files)
+    if not options.paths and not any(map(project.relation_of, selection.files)):
+        findings += project.settings.with_severities([_no_model(project)])
+    if passed_over := [path for path in options.paths if selection.passes_over(path)]:
+        remarks.append(f"Not read, as no model, snapshot or macro: {series(passed_over)}.")
+
+    files = sum(suffix(path) in (".sql", ".py") for path in selection.files)
     remarks.append(f"Audited {count(elses, 'ELSE')} in {count(files, 'file')}, as {dialect}.")
     if accepted:
         remarks.append(f"The baseline accepts {count(len(accepted), 'finding')}.")
@@ -71,8 +78,22 @@ def findings_of(auditor: Auditor, selection: Selection) -> tuple[list[Finding], 
     # Without its site, a hit no longer keeps a syntax tree alive.
     hits = (replace(hit, site=None) for of_file in auditor.hits(selection) for hit in of_file)
     worst = [group[0] for group in worst_of_each(hits)]
-    found = auditor.project.settings.with_severities(h.finding for h in worst if not h.is_harmless)
+    found = [hit.finding for hit in worst if not hit.is_harmless]
+    unread = (auditor.not_analysed(e, Source("", "")).finding for e in selection.unread())
+    found = auditor.project.settings.with_severities((*found, *unread))
     return found, [hit.finding for hit in worst if hit.is_harmless]
+
+
+def _no_model(project: Project) -> Finding:
+    folders = series(project.paths("model")) or "any folder"
+    return Finding(
+        "not-analysed",
+        "error",
+        (project.config.get("model-paths") or project.config).place,
+        f"no model was read in {folders}, so nothing is known to be clean",
+        "check `model-paths`, .dbtignore, and `exclude` in failloud.yml",
+        "no model",
+    )
 
 
 @progress.step("fixing")

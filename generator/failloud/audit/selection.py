@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from failloud.core.errors import InputError
 from failloud.project import Project
+from failloud.project.unread import unread_parts
 
 _MAPPING = re.compile(r"\b(?:case\b|(?:iff?|iif|decode)\s*\()")
 _DEFAULT = re.compile(
@@ -35,6 +37,17 @@ class Selection:
         code = (*project.files("model", ".sql", ".py"), *project.files("snapshot", ".sql"))
         found = (*code, *project.properties.files, *project.files("macro", ".sql"))
         return [path for path in dict.fromkeys(found) if path in self]
+
+    def unread(self) -> list[InputError]:
+        return [e for e in unread_parts(self._project) if e.place and e.place.path in self]
+
+    def passes_over(self, path: str) -> bool:
+        """It was asked for, and holds nothing that the audit reads."""
+        return path not in self._read_paths and not self.is_excluded(path)
+
+    @cached_property
+    def _read_paths(self) -> set[str]:
+        return {parent for path in self.files for parent in _with_parents(path)}
 
     def may_hold_fallback(self, text: str) -> bool:
         return _holds_fallback(text.lower()) or self._fallback_macros.is_called(text)

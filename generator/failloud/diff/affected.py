@@ -83,7 +83,7 @@ def _follow(
     file = workspace.file(path) if path else None
     if not file or not file.scripts or not all(script.is_parsed for script in file.scripts):
         # What cannot be read is taken to use each column that its text names, and to pass it on.
-        text = project.folder.skim(path or project.code_files[model]).lower()
+        text = project.code_of(model).lower()
         if (is_named := any(name in text for name in names)) or "*" in text:
             affected.models[model] = is_named
             return names

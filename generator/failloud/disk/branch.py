@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +12,23 @@ from failloud.disk.git import git
 
 _FETCH = "fetch it, as with `git fetch origin main`; in GitHub Actions set `fetch-depth: 0`"
 _DEEPEN = "run `git fetch --unshallow`; set `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab"
+_UPDATE = "run `git submodule update --init`, with its history; on GitHub set `submodules: true`"
+_SUBMODULE = "160000"
+
+
+@dataclass(frozen=True)
+class _Repository:
+    top: Path
+    is_submodule: bool = False
+
+    def run(self, *arguments: str) -> bytes:
+        return git(self.top, *arguments, in_submodule=self.is_submodule)
+
+    def list(self, command: str, *arguments: str) -> list[str]:
+        return os.fsdecode(self.run(command, "-z", *arguments)).split("\0")[:-1]
+
+
+_Blob = tuple[_Repository, str]
 
 
 class Branch:
@@ -21,27 +39,54 @@ class Branch:
         self.after = folder
         self._top = Path(_ask(folder.root, "rev-parse", "--show-toplevel")).resolve()
         self.base = _merge_base(self._top, ref)
-        self._blobs: dict[str, str | None] = {}
+        self._blobs: dict[str, _Blob | None] = {}
         self._moves: dict[str, str] = {}
-        fields = iter(self._list("diff", "--raw", "--no-abbrev", "--find-renames", self.base, "--"))
+        self._unread: list[Path] = []
+        """Changed submodules whose earlier files git does not have."""
+        self._compare(_Repository(self._top), self.base)
+
+    def _compare(self, repository: _Repository, base: str) -> None:
+        options = ("--raw", "--no-abbrev", "--find-renames", "--ignore-submodules=none")
+        fields = iter(repository.list("diff", *options, base, "--"))
+        submodules = []
         for header in fields:
-            mode, _, blob, _, status = header.split()
-            file = self._file(next(fields))
-            self._blobs[file] = blob if mode.startswith(":100") else None
+            mode, new_mode, blob, _, status = header.split()
+            file = now = str(repository.top / next(fields))
             if status.startswith("R"):
-                self._moves[file] = self._file(next(fields))
-                self._blobs[self._moves[file]] = None
+                now = self._moves[file] = str(repository.top / next(fields))
+            if mode != f":{_SUBMODULE}" and new_mode != _SUBMODULE:
+                self._blobs[now] = None
+                self._blobs[file] = (repository, blob) if mode.startswith(":100") else None
+            elif mode == f":{_SUBMODULE}":
+                submodules.append((Path(file), blob))
+            if new_mode == _SUBMODULE and (mode != f":{_SUBMODULE}" or now != file):
+                submodules.append((Path(now), ""))
         deleted = (file for file in self._blobs.keys() - self._moves if not Path(file).exists())
         self._deleted = {Path(file).name: file for file in sorted(deleted)}
-        for path in self._list("ls-files", "--others", "--exclude-standard"):
-            self._add_untracked(self._file(path))
+        for path in repository.list("ls-files", "--others", "--exclude-standard"):
+            self._add_untracked(str(repository.top / path))
+        for top, commit in submodules:
+            self._compare_submodule(_Repository(top, is_submodule=True), commit)
+
+    def _compare_submodule(self, module: _Repository, base: str) -> None:
+        """With no `base`, the branch adds it."""
+        if not (module.top / ".git").exists():
+            self._unread.append(module.top)
+        elif not base:
+            for path in module.list("ls-files", "--recurse-submodules"):
+                self._blobs.setdefault(str(module.top / path), None)
+        else:
+            try:
+                self._compare(module, base)
+            except InputError:
+                self._unread.append(module.top)
 
     @cached_property
     def before(self) -> Folder:
         """The folder at the base, where it may have had another name."""
         project_file = str(self.after.root / "dbt_project.yml")
         was = next((old for old, new in self._moves.items() if new == project_file), project_file)
-        return _Earlier(Path(was).parent, self._top, self._blobs)
+        return _Earlier(Path(was).parent, self._blobs, self._unread)
 
     @cached_property
     def changed(self) -> set[str]:
@@ -60,12 +105,6 @@ class Branch:
         # Git sees a move only once it is staged.
         if deleted := self._deleted.pop(Path(file).name, None):
             self._moves[deleted] = file
-
-    def _list(self, command: str, *arguments: str) -> list[str]:
-        return os.fsdecode(git(self._top, command, "-z", *arguments)).split("\0")[:-1]
-
-    def _file(self, path: str) -> str:
-        return str(self._top / path)
 
 
 def _ask(folder: Path, *arguments: str) -> str:
@@ -90,30 +129,37 @@ def _merge_base(top: Path, ref: str) -> str:
 class _Earlier(Folder):
     """Reads a changed file from git, and any other from the work tree."""
 
-    def __init__(self, root: Path, top: Path, blobs: dict[str, str | None]) -> None:
+    def __init__(self, root: Path, blobs: dict[str, _Blob | None], unread: list[Path]) -> None:
         super().__init__(root)
-        self._top = top
+        self._unread = unread
         self._blobs = blobs
 
     def exists(self, path: str) -> bool:
         file = self._real(path)
         if file in self._blobs:
             return bool(self._blobs[file])
-        return super().exists(path) or bool(self.walk(path))
+        is_unread = any(Path(file).is_relative_to(module) for module in self._unread)
+        return is_unread or super().exists(path) or bool(self.walk(path))
 
-    def walk(self, path: str, *, follow_links: bool = False) -> list[str]:
+    def walk(self, path: str, *, follow_links: bool = False, hidden: bool = False) -> list[str]:
         top = self._real(path)
+        for module in self._unread:
+            if module.is_relative_to(top) or Path(top).is_relative_to(module):
+                cause = f"the submodule {self.relative(module)} changes, and cannot be compared"
+                raise InputError(cause, help=_UPDATE)
         changed = {
             posixpath.normpath(path + file.removeprefix(top).replace(os.sep, "/")): blob
             for file, blob in self._blobs.items()
-            if (file + os.sep).startswith(top + os.sep) and f"{os.sep}." not in file[len(top) :]
+            if (file + os.sep).startswith(top + os.sep)
+            and f"{os.sep}." not in file[file.rfind(os.sep) if hidden else len(top) :]
         }
-        paths = changed.keys() | super().walk(path, follow_links=follow_links)
+        paths = changed.keys() | super().walk(path, follow_links=follow_links, hidden=hidden)
         return sorted(each for each in paths if changed.get(each, True))
 
     def _bytes(self, path: str) -> bytes:
         if blob := self._blobs.get(self._real(path)):
-            return git(self._top, "cat-file", "blob", blob)[: MAX_FILE_BYTES + 1]
+            repository, name = blob
+            return repository.run("cat-file", "blob", name)[: MAX_FILE_BYTES + 1]
         return super()._bytes(path)
 
     def _real(self, path: str) -> str:

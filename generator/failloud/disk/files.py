@@ -22,8 +22,11 @@ class Folder:
     def exists(self, path: str) -> bool:
         return (self.root / path).exists()
 
-    def walk(self, path: str, *, follow_links: bool = False) -> list[str]:
-        """The files at or under `path`, in order, without hidden ones."""
+    def walk(self, path: str, *, follow_links: bool = False, hidden: bool = False) -> list[str]:
+        """The files at or under `path`, in order, without hidden ones.
+
+        With `hidden`, hidden folders are entered, as dbt enters them.
+        """
         path = posixpath.normpath(path)
         top = self.root / path
         if top.is_file():
@@ -36,7 +39,7 @@ class Folder:
                     folders.clear()
                     continue
                 seen.add(real)
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            folders[:] = sorted(name for name in folders if hidden or not name.startswith("."))
             prefix = posixpath.normpath(path + parent.removeprefix(str(top)).replace(os.sep, "/"))
             prefix = "" if prefix == "." else prefix + "/"
             found += (prefix + name for name in names if not name.startswith((".", "#", "~")))

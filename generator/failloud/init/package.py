@@ -11,7 +11,7 @@ from failloud.document import Node, parse
 from failloud.init.layout import scalar
 from failloud.init.step import Remote, SetupStep, add_item
 from failloud.project import Project
-from failloud.project.project import PROJECT_FILE
+from failloud.project.layout import PROJECT_FILE
 
 _COPY_PATHS = ("local_packages/failloud", "failloud_package")
 _KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test", "docs", "asset", "function")

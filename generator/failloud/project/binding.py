@@ -12,8 +12,9 @@ from failloud.core import progress
 from failloud.core.errors import InputError
 from failloud.core.words import did_you_mean, series
 from failloud.disk.files import Folder, bare_stem
-from failloud.project.project import Project, stem
+from failloud.project.project import Project
 from failloud.project.settings import Settings
+from failloud.project.suffixes import stem
 from failloud.rules import Call
 from failloud.rules.relation import Relation, Target
 

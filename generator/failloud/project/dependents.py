@@ -44,8 +44,8 @@ class Dependents:
     @cached_property
     def _models(self) -> dict[str, list[Relation]]:
         models = defaultdict(list)
-        for model, path in self._project.code_files.items():
-            for name in self._names_in(self._project.folder.skim(path)):
+        for model in self._project.code_files:
+            for name in self._names_in(self._project.code_of(model)):
                 models[name].append(model)
         return models
 

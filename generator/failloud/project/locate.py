@@ -5,7 +5,7 @@ from pathlib import Path
 
 from failloud.core.errors import InputError
 from failloud.core.words import series
-from failloud.project.project import PROJECT_FILE
+from failloud.project.layout import PROJECT_FILE
 
 _NOT_THE_USERS = {"dbt_packages", "dbt_modules", "node_modules", "site-packages", "target"}
 _MAX_DEPTH = 4

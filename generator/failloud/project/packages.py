@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from failloud.disk.files import Folder
 from failloud.document import Node, parse
+from failloud.project.layout import PROJECT_FILE, read_config
 
-_PROJECT = "dbt_project.yml"
 _LISTS = ("packages.yml", "dependencies.yml", "package-lock.yml")
 
 
@@ -17,7 +17,7 @@ def other_projects(folder: Folder, config: Node) -> dict[str, Folder | None]:
     installed = folder.root / (config.get_text("packages-install-path") or "dbt_packages")
     local = (folder.root / path for node in listed if (path := node.get_text("local")))
     for other in map(Folder, (*sorted(installed.glob("*")), *local)):
-        if other.exists(_PROJECT) and (name := _read(other, _PROJECT).get_text("name")):
+        if other.exists(PROJECT_FILE) and (name := read_config(other).get_text("name")):
             found[name] = other
     return found
 

@@ -10,14 +10,15 @@ from failloud.contract import find_contracts
 from failloud.core.errors import InputError
 from failloud.core.graph import reachable
 from failloud.disk.files import Folder
-from failloud.document import Node, parse
+from failloud.document import Node
+from failloud.project.layout import has_jinja, read_config
 from failloud.project.packages import other_projects
 from failloud.project.properties import Properties
 from failloud.project.settings import read_settings
+from failloud.project.suffixes import has_jinja_suffix, is_sql, stem, suffix
 from failloud.project.versions import ModelVersions, read_versions
 from failloud.rules.relation import Relation
 
-PROJECT_FILE = "dbt_project.yml"
 RESOURCE_KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test")
 
 _SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)")
@@ -26,6 +27,7 @@ _READ = re.compile(
         (?:\s*,\s*(?:v|version)\s*=\s*(?:([\d.]+|'[^']*'|"[^"]*")\s*[,)]|(\S)))?""",
     re.VERBOSE,
 )
+_COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)", re.DOTALL)
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)")
 
 
@@ -34,19 +36,37 @@ class Project:
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self.config = parse(folder.read(PROJECT_FILE), PROJECT_FILE, like_dbt=True)
+        self.config = read_config(folder)
         self.name = self.config.get_text("name") or ""
         self.settings = read_settings(folder)
-        self._files = cache(self._walk)
+        self.all_files = cache(self._walk)
 
     def paths(self, kind: str) -> list[str]:
         """The folders of `model-paths`, `test-paths` and their kin."""
         node = self.config.get(f"{kind}-paths")
         default = "analyses" if kind == "analysis" else f"{kind}s"
-        return [posixpath.normpath(path) for path in node.texts()] if node else [default]
+        if not node:
+            return [default]
+        unknown = [item for item in node.items() if has_jinja(item.text())]
+        if unknown and kind == "model":
+            raise unknown_path(unknown[0])
+        known = (item.text() for item in node.items() if item not in unknown)
+        return [posixpath.normpath(path.replace("\\", "/")) for path in known]
 
     def files(self, kind: str, *suffixes: str) -> list[str]:
-        return [file for file in self._files(kind) if file.endswith(suffixes)]
+        flag = self.config.get("flags", "allow_jinja_file_extensions")
+        takes_jinja = bool(flag and flag.boolean())
+        return [
+            file
+            for file in self.all_files(kind)
+            if suffix(file) in suffixes
+            and (not has_jinja_suffix(file) or (takes_jinja and suffix(file) in (".sql", ".md")))
+        ]
+
+    @cached_property
+    def variables(self) -> dict[str, object]:
+        scopes = (self.config.get_entries("vars"), self.config.get_entries("vars", self.name))
+        return {key: node.data() for scope in scopes for key, node in scope.items()}
 
     def configured(self, key: str, section: str, path: str, *names: str) -> Iterator[Node]:
         """What dbt_project.yml sets `key` to, for the resource in this file, nearest first."""
@@ -58,7 +78,7 @@ class Project:
             yield from filter(None, (self.config.get(*keys[:depth], k) for k in (f"+{key}", key)))
 
     def _walk(self, kind: str) -> list[str]:
-        found = [file for path in self.paths(kind) for file in self.folder.walk(path)]
+        found = [f for path in self.paths(kind) for f in self.folder.walk(path, hidden=True)]
         return self.without_ignored(list(dict.fromkeys(found)))
 
     def without_ignored(self, files: list[str]) -> list[str]:
@@ -90,7 +110,7 @@ class Project:
     def versions(self) -> dict[str, ModelVersions]:
         """Of each model that has them, by its name."""
         found = {}
-        for entry in self.properties.versioned():
+        for entry in self.properties.having("models", "versions"):
             with suppress(InputError):  # dbt refuses such an entry too
                 found[entry.relation.name] = read_versions(entry.node, self._stems)
         return found
@@ -148,7 +168,30 @@ class Project:
 
     @cached_property
     def snapshots(self) -> dict[Relation, str]:
-        return {Relation(name): file for name, file in self._blocks("snapshot", _SNAPSHOT).items()}
+        blocks = self._blocks("snapshot", _SNAPSHOT)
+        in_yaml = {snapshot: node.path for snapshot, node in self._yaml_snapshots.items()}
+        return in_yaml | {Relation(name): file for name, file in blocks.items()}
+
+    @cached_property
+    def _yaml_snapshots(self) -> dict[Relation, Node]:
+        """The `relation` of each snapshot that has no SQL."""
+        entries = self.properties.having("snapshots", "relation")
+        return {entry.relation: entry.node.require("relation") for entry in entries}
+
+    def copied_by(self, snapshot: Relation) -> Relation | None:
+        """The one parent of a snapshot that is written in YAML."""
+        node = self._yaml_snapshots.get(snapshot)
+        return min(self.relations_named_in(str(node.value)), default=None) if node else None
+
+    def code_of(self, relation: Relation) -> str:
+        """The text that makes a model or a snapshot, to search for names."""
+        if node := self._yaml_snapshots.get(relation):
+            return f"select * from {{{{ {node.value} }}}}"
+        text = _COMMENT.sub("", self.folder.skim(self.code_files[relation]))
+        if relation in self.models:
+            return text
+        start, *pieces = _SNAPSHOT.split(text)
+        return start + dict(zip(pieces[::2], pieces[1::2], strict=True)).get(relation.name, "")
 
     @cached_property
     def macros(self) -> dict[str, str]:
@@ -166,8 +209,8 @@ class Project:
     def readers(self) -> dict[Relation, list[Relation]]:
         """The models and snapshots whose own text names each relation."""
         readers = defaultdict(list)
-        for model, path in self.code_files.items():
-            for relation in self.relations_named_in(self.folder.skim(path)):
+        for model in self.code_files:
+            for relation in self.relations_named_in(self.code_of(model)):
                 readers[relation].append(model)
         return dict(readers)
 
@@ -180,16 +223,17 @@ class Project:
     def relation_of(self, path: str) -> Relation | None:
         if self.is_model(path):
             return self._versions_by_stem.get(stem(path)) or Relation(stem(path))
-        return next((snapshot for snapshot, file in self.snapshots.items() if file == path), None)
+        snapshots = (snapshot for snapshot, file in self.snapshots.items() if file == path)
+        return next(snapshots, None) if is_sql(path) else None
 
     def sql_file(self, relation: Relation) -> str | None:
         """The file whose one query makes the relation."""
         if relation.source:
             return None
         if path := self.models.get(relation):
-            return path if path.endswith(".sql") else None
-        path = self.snapshots.get(relation)
-        return path if path and list(self.snapshots.values()).count(path) == 1 else None
+            return path if is_sql(path) else None
+        path = self.snapshots.get(relation, "")
+        return path if is_sql(path) and list(self.snapshots.values()).count(path) == 1 else None
 
     def section_of(self, relation: Relation) -> str | None:
         """The top-level YAML key that describes the relation, if the relation exists.
@@ -221,10 +265,15 @@ class Project:
 def project_at(folder: Folder) -> Project | None:
     """None where there is no project that can be read, as before a branch that adds or mends it."""
     try:
-        return Project(folder) if folder.exists(PROJECT_FILE) else None
+        project = Project(folder)
+        project.paths("model")
     except InputError:
         return None
+    return project
 
 
-def stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
+def unknown_path(node: Node) -> InputError:
+    return node.error(
+        f"`{node.key}` has Jinja that only dbt can run, so its folder was not read",
+        "give each `env_var` a default, or set it to a folder of the project",
+    )

@@ -18,7 +18,6 @@ from failloud.rules.relation import Relation
 
 # A name's first word, past any comment, anchor or tag; or `*` for an alias, which may be any name.
 _NAME = re.compile(r"""name["']?[ \t]*:(?=(?:\s|#.*|[&!]\S*){0,200}+(?:(\*)|[^\w,]{0,200}(\w*)))""")
-_VERSIONS = re.compile(r"""versions["']?[ \t]*:""")
 _FIRST_WORD = re.compile(r"[^\w,]*(\w*)")
 
 
@@ -81,14 +80,13 @@ class Properties:
     def in_file(self, path: str) -> list[Entry]:
         return [entry for entries in self._entries(path).values() for entry in entries]
 
-    def versioned(self) -> Iterator[Entry]:
+    def having(self, section: str, key: str) -> Iterator[Entry]:
         """A file that cannot be read is for whoever needs its entries to report."""
+        stated = re.compile(rf"""{key}["']?[ \t]*:""")
         for path, text in self.texts.items():
             with suppress(InputError):
-                entries = self.in_file(path) if _VERSIONS.search(text) else ()
-                yield from (
-                    e for e in entries if e.section == "models" and e.node.get_items("versions")
-                )
+                entries = self.in_file(path) if section in text and stated.search(text) else ()
+                yield from (e for e in entries if e.section == section and e.node.get_items(key))
 
     @cached_property
     def exposures(self) -> list[Node]:

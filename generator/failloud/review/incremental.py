@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from failloud.audit.hit import finding_at
@@ -12,7 +12,7 @@ from failloud.core.errors import InputError
 from failloud.core.words import series
 from failloud.project import Project, Relation
 from failloud.project.dependents import Dependents
-from failloud.project.model_config import ModelConfig
+from failloud.project.suffixes import is_sql
 from failloud.report import Finding
 from failloud.review.edits import first_edit, mention
 from failloud.review.production import POLICIES, ColumnChanges, outcome
@@ -20,10 +20,10 @@ from failloud.review.refresh import Refresh, Refreshes
 from failloud.sql.catalog import STRUCT, Catalog
 from failloud.sql.columns import ColumnSet
 from failloud.sql.jinja.production import Runs
+from failloud.sql.model_config import ModelConfig, is_unknown
 from failloud.sql.source import Source, Span
 from failloud.sql.workspace import Workspace
 
-_TABLE_NAME = ("database", "schema", "alias")
 _MATCHING = ("unique_key", "incremental_strategy")
 
 
@@ -37,12 +37,12 @@ class _Version:
     runs: Runs
 
     def setting(self, key: str) -> list[str]:
-        value = self.runs.settings[key] if key in self.runs.settings else self.config.inherited(key)
+        value = self.config.value(key)
         values = value if isinstance(value, list | tuple) else [value]
         return sorted(str(each) for each in values if each and isinstance(each, str))
 
     def columns(self) -> ColumnSet:
-        if not self.source.path.endswith(".sql"):
+        if not is_sql(self.source.path):
             return ColumnSet.unknown("it is a Python model", self.runs.full)
         texts = dict.fromkeys((self.runs.full, self.runs.incremental))
         return ColumnSet.of_all(self.catalog.columns(self.source.path, sql) for sql in texts)
@@ -53,11 +53,13 @@ def incremental_findings(
 ) -> list[Finding]:
     project = after.project
     affected = [model for model in models if model in project.models]
-    names = [
-        name
-        for name in affected
-        if _is_incremental(project, name) and _is_incremental(before.project, name)
-    ]
+    tables = _Tables(before.project)
+    configs = ((name, _config(project, name)) for name in affected)
+    names = {
+        name: earlier
+        for name, config in configs
+        if config.is_incremental and (earlier := tables.builder_of(config, name))
+    }
     if not names:
         return []
     paths = {*(project.models[name] for name in affected), *project.macros.values()}
@@ -66,14 +68,37 @@ def incremental_findings(
     refreshes = Refreshes(new, dependents)
     return [
         _with_refresh(finding, name, refreshes.of(name))
-        for name in progress.counted(names, "comparing incremental models")
-        for finding in _findings(name, old, new)
+        for name in progress.counted(list(names), "comparing incremental models")
+        for finding in _findings(names[name], name, old, new)
     ]
 
 
-def _is_incremental(project: Project, name: Relation) -> bool:
-    path = project.models.get(name)
-    return bool(path and ModelConfig(project, path, project.folder.skim(path)).is_incremental)
+class _Tables:
+    """The tables that production has, before the branch."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._config = cache(partial(_config, project))
+
+    def builder_of(self, config: ModelConfig, name: Relation) -> Relation | None:
+        """The model that built the same table, under any name. With none, dbt starts afresh."""
+        if name in self._project.models and self._builds(name, config, is_renamed=False):
+            return name
+        return next((m for m in self._project.models if self._builds(m, config, True)), None)
+
+    def _builds(self, model: Relation, new: ModelConfig, is_renamed: bool) -> bool:
+        old = self._config(model)
+        is_same = all(
+            was.lower() == now.lower() or (not is_renamed and is_unknown(was + now))
+            for was, now in zip(old.table, new.table, strict=True)
+        )
+        is_table = old.get("materialized") == "table" and not old.is_disabled
+        return is_same and (is_table or old.is_incremental)
+
+
+def _config(project: Project, name: Relation) -> ModelConfig:
+    path = project.models[name]
+    return ModelConfig(project, path, project.folder.skim(path))
 
 
 def _version(catalog: Catalog, name: Relation) -> _Version:
@@ -86,16 +111,17 @@ def _source(catalog: Catalog, path: str) -> Source:
     return Source(path, "\n".join(re.split(r"\r\n?", catalog.project.folder.skim(path))))
 
 
-def _findings(name: Relation, before: Catalog, after: Catalog) -> Iterator[Finding]:
+def _findings(
+    earlier: Relation, name: Relation, before: Catalog, after: Catalog
+) -> Iterator[Finding]:
     try:
-        old, new = _version(before, name), _version(after, name)
+        old, new = _version(before, earlier), _version(after, name)
     except InputError as error:
-        if edit := first_edit(*(_source(c, c.project.models[name]) for c in (before, after))):
+        sides = ((before, earlier), (after, name))
+        if edit := first_edit(*(_source(side, side.project.models[n]) for side, n in sides)):
             message = f"{name} changes, and its two versions cannot be compared: {error.cause}"
             yield finding_at("incremental-logic-changed", edit, message, "", identity="logic")
         return
-    if any(old.setting(key) != new.setting(key) for key in _TABLE_NAME):
-        return  # another table, which dbt builds from scratch
 
     # One finding is enough for the SQL: the same refresh mends its columns and its logic.
     may_differ = old.runs != new.runs or after.may_inherit_columns(new.runs)
@@ -105,7 +131,7 @@ def _findings(name: Relation, before: Catalog, after: Catalog) -> Iterator[Findi
         yield _columns_changed(name, old, new, difference)
     elif finding := _logic_changed(name, old, new, difference.unknown):
         yield finding
-    for key in _MATCHING:
+    for key in _MATCHING if old.config.is_incremental else ():
         was, now = (series(version.setting(key)) or "unset" for version in (old, new))
         if was != now:
             start = new.source.text.find(key)
@@ -151,7 +177,7 @@ def _logic_changed(
     logic, was = new.catalog.logic, partial(new.catalog.logic_since, old.catalog)
     if was(old.runs.full) != logic(new.runs.full):
         message = f"the logic of {name} changes: production keeps its old rows as they are"
-    elif was(old.runs.incremental) != logic(new.runs.incremental):
+    elif old.config.is_incremental and was(old.runs.incremental) != logic(new.runs.incremental):
         message = f"the incremental runs of {name} change: production will not repeat earlier ones"
     elif unknown:
         message = f"the columns of {name} may change with those of what it selects"
@@ -176,7 +202,7 @@ def _changed_call(old: _Version, new: _Version) -> tuple[Span, dict[str, Any]]:
 
 
 def _policy(version: _Version) -> str:
-    stated = "".join(version.setting("on_schema_change")) or version.config.on_schema_change
+    stated = version.config.on_schema_change
     return stated if stated in POLICIES else "ignore"  # as dbt takes any other word
 
 

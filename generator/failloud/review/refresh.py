@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from failloud.core.graph import reachable
 from failloud.project import Relation
 from failloud.project.dependents import Dependents
-from failloud.project.model_config import ModelConfig
 from failloud.sql.catalog import Catalog
+from failloud.sql.model_config import ModelConfig
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ class Refreshes:
     def _find_setting(self, name: Relation, key: str) -> str:
         path = self._project.models[name]
         config = ModelConfig(self._project, path, self._project.folder.skim(path))
+        if key == "materialized" and config.is_incremental:
+            return "incremental"
         return "" if config.is_disabled else (config.get(key) or "").lower()
 
     def _selector(self, name: Relation) -> str:

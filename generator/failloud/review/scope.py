@@ -9,7 +9,7 @@ from failloud.disk.branch import Branch
 from failloud.project import Project, Relation
 from failloud.project.binding import bind, read_with_overrides
 from failloud.project.dependents import Dependents
-from failloud.project.project import PROJECT_FILE
+from failloud.project.layout import PROJECT_FILE
 from failloud.project.settings import SETTINGS_FILE
 
 _AFFECT_ALL = frozenset({PROJECT_FILE, SETTINGS_FILE, BASELINE_FILE, "profiles.yml", ".dbtignore"})

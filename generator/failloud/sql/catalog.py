@@ -10,6 +10,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from failloud.core.errors import InputError
 from failloud.project import Relation
+from failloud.project.suffixes import is_sql
 from failloud.sql.columns import ColumnSet, NamedColumn, Resolver
 from failloud.sql.jinja.production import ProductionRenderer, Runs
 from failloud.sql.jinja.unknown import RelationName
@@ -33,10 +34,10 @@ class Catalog:
         self._columns: dict[Relation, ColumnSet] = {}
 
     def runs(self, path: str) -> Runs:
-        if path.endswith(".sql"):
+        if is_sql(path):
             return self._renderer.runs(path)
         code = ast.dump(Source(path, self.project.folder.read(path)).parse_python())
-        return Runs(code, code, {})
+        return Runs(code, code)
 
     def logic(self, sql: str) -> tuple[str, ...]:
         """The SQL without comments, white space, or the case of what is not in quotes."""
@@ -91,6 +92,8 @@ class Catalog:
             header = folder.skim(seed).removeprefix("\ufeff").splitlines()[:1]
             names = next(csv.reader(line[: csv.field_size_limit()] for line in header), [])
             return ColumnSet({name.lower(): NamedColumn(seed) for name in names})
+        if parent := self.project.copied_by(relation):
+            return self.columns_of(parent)
         if not (path := self.project.code_files.get(relation)):
             return None
         try:

@@ -7,7 +7,7 @@ from failloud.core.errors import InputError
 from failloud.project import Project, Relation
 from failloud.sql.jinja.renderer import Renderer
 from failloud.sql.mapping import Mapping
-from failloud.sql.origin import Computed, Origin
+from failloud.sql.origin import Computed, Origin, Read
 from failloud.sql.script import Script
 from failloud.sql.source import Span
 
@@ -56,6 +56,8 @@ class Workspace:
 
     def output(self, relation: Relation, column: str) -> Origin | None:
         """Where a relation's column comes from. None if it surely has no such column."""
+        if parent := self.project.copied_by(relation):
+            return Read(parent, column)
         script = self._main_script(relation)
         return script.output(column) if script else Computed()
 

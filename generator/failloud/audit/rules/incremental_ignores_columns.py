@@ -4,7 +4,7 @@ import re
 
 from failloud.audit.hit import Hit, finding_at
 from failloud.project import Project
-from failloud.project.model_config import ModelConfig
+from failloud.sql.model_config import ModelConfig
 from failloud.sql.source import Source, Span
 
 RULE = "incremental-ignores-columns"

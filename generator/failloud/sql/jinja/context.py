@@ -34,12 +34,10 @@ def dbt_context(
     macro: Callable[[str], Any],
     keep_sql: Callable[[object], None],
 ) -> dict[str, Any]:
-    name = project.config.get_text("name") or ""
-    scopes = (project.config.get_entries("vars"), project.config.get_entries("vars", name))
-    variables = {key: node.data() for scope in scopes for key, node in scope.items()}
+    name = project.name
 
     def var(key: str, default: Any = ...) -> Any:
-        value = variables.get(key, default)
+        value = project.variables.get(key, default)
         is_relation = isinstance(value, str) and "{{" in value
         return Unknown.named(key) if value is ... or is_relation else value
 
@@ -67,7 +65,7 @@ def dbt_context(
         "ref": ref,
         "source": lambda source, table: RelationName.of(Relation(str(table), str(source))),
         "var": var,
-        "env_var": lambda key, default=None: Unknown.named(key) if default is None else default,
+        "env_var": _env_var,
         "config": config,
         "return": _return,
         "execute": True,
@@ -83,6 +81,10 @@ def dbt_context(
         "failloud": namespace("failloud", {"unmapped": lambda value: f"error({value})"}.get),
         name: namespace(name, macro),
     }
+
+
+def _env_var(key: str, default: object = None) -> object:
+    return Unknown.named(key) if default is None else default
 
 
 def _union(relations: list[str], *_: Any, **__: Any) -> str:

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from failloud.core.errors import InputError, Place
 from failloud.project import Project
+from failloud.project.environment import production_targets, public_variable
 from failloud.sql.jinja.context import dbt_context, namespace
 from failloud.sql.jinja.marks import MARK
 from failloud.sql.jinja.plain import without_plain_tags
@@ -19,8 +21,6 @@ from failloud.sql.jinja.unknown import RelationName, Unknown
 class Runs:
     full: str
     incremental: str
-    settings: dict[str, Any]
-    """What it passes to `config()`."""
 
 
 class ProductionRenderer(Renderer):
@@ -28,13 +28,17 @@ class ProductionRenderer(Renderer):
         super().__init__(project, dialect)
         self._is_incremental = False
         self._settings: dict[str, Any] = {}
+        self._target = {"type": dialect, "name": "prod"}
         self._sandbox = _ExactSandbox(self._lookup)
         context = dbt_context(project, dialect, self._macro, self._sandbox.keep_sql)
         utils = {"star": _star, "union_relations": context["dbt_utils"].part("union_relations")}
         self._context = context | {
             "is_incremental": lambda: self._is_incremental,
             "config": self._config,
-            "target": namespace("target", {"type": dialect, "name": "prod"}.get),
+            "target": namespace("target", self._target.get),
+            "env_var": lambda key, default=None: (
+                public_variable(key) or context["env_var"](key, default)
+            ),
             "dbt_utils": namespace("dbt_utils", utils.get),
         }
 
@@ -43,7 +47,15 @@ class ProductionRenderer(Renderer):
         plain = without_plain_tags(self.read(path), self._project)
         return self.runs(path).full if plain is None else plain
 
-    def runs(self, path: str) -> Runs:
+    def settings(self, path: str, target: str) -> dict[str, Any]:
+        """What the model passes to `config()`, as far as its Jinja can be run."""
+        self._settings = {}
+        with suppress(InputError):
+            self.runs(path, target)
+        return self._settings
+
+    def runs(self, path: str, target: str = "") -> Runs:
+        self._target["name"] = target or production_targets(self.read(path))[0]
         template = self._compile(self.read(path), path).template
         self._settings = {}
         texts = []
@@ -53,7 +65,7 @@ class ProductionRenderer(Renderer):
                 texts.append(MARK.sub("", self._run(template, None, {})[0]))
             except RENDER_FAILURES as error:
                 raise InputError(cause_of(error), Place(path)) from None
-        return Runs(texts[0], texts[1], self._settings)
+        return Runs(texts[0], texts[1])
 
     def _config(self, settings: dict[str, Any] | None = None, /, **named: Any) -> str:
         self._settings |= settings or named

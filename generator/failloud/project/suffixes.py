@@ -1,0 +1,23 @@
+"""What dbt takes a file for, by its name."""
+
+import posixpath
+
+JINJA_SUFFIXES = (".j2", ".jinja", ".jinja2")
+
+
+def stem(path: str) -> str:
+    return posixpath.basename(path).rsplit(".", 1 + has_jinja_suffix(path))[0]
+
+
+def suffix(path: str) -> str:
+    """`.sql`, of `a.sql`, `a.SQL` and `a.sql.j2`."""
+    name = path.rpartition(".")[0] if has_jinja_suffix(path) else path
+    return name[name.rfind(".") :].lower()
+
+
+def has_jinja_suffix(path: str) -> bool:
+    return path.lower().endswith(JINJA_SUFFIXES)
+
+
+def is_sql(path: str) -> bool:
+    return suffix(path) == ".sql"
