@@ -1,6 +1,6 @@
 """One audit of a project, from its options to its report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from failloud.audit.auditor import Auditor, worst_of_each
@@ -9,7 +9,7 @@ from failloud.audit.fix import Declined, Edit, apply_edits, fix
 from failloud.audit.hit import Hit
 from failloud.audit.selection import Selection
 from failloud.core import progress
-from failloud.core.errors import Place
+from failloud.core.errors import InputError, Place
 from failloud.core.words import count, series
 from failloud.project import Bindings, Project
 from failloud.project.dialect import choose_dialect
@@ -53,7 +53,7 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
     if options.list_all:
         findings += (*accepted, *harmless)
 
-    if not options.paths and not any(map(project.relation_of, selection.files)):
+    if not options.paths and set(project.code_files.values()).isdisjoint(selection.files):
         findings += project.settings.with_severities([_no_model(project)])
     if passed_over := [path for path in options.paths if selection.passes_over(path)]:
         remarks.append(f"Not read, as no model, snapshot or macro: {series(passed_over)}.")
@@ -79,9 +79,13 @@ def findings_of(auditor: Auditor, selection: Selection) -> tuple[list[Finding], 
     hits = (replace(hit, site=None) for of_file in auditor.hits(selection) for hit in of_file)
     worst = [group[0] for group in worst_of_each(hits)]
     found = [hit.finding for hit in worst if not hit.is_harmless]
-    unread = (auditor.not_analysed(e, Source("", "")).finding for e in selection.unread())
+    unread = unread_findings(auditor, selection.unread())
     found = auditor.project.settings.with_severities((*found, *unread))
     return found, [hit.finding for hit in worst if hit.is_harmless]
+
+
+def unread_findings(auditor: Auditor, errors: Iterable[InputError]) -> list[Finding]:
+    return [auditor.not_analysed(error, Source("", "")).finding for error in errors]
 
 
 def _no_model(project: Project) -> Finding:

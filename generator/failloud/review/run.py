@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from failloud.audit import closed_bindings
 from failloud.audit.auditor import Auditor
 from failloud.audit.baseline import BASELINE_FILE, Baseline
-from failloud.audit.run import findings_of
+from failloud.audit.run import findings_of, unread_findings
 from failloud.audit.selection import Selection
 from failloud.core import progress
 from failloud.core.errors import InputError
@@ -22,6 +22,7 @@ from failloud.project.dependents import Dependents
 from failloud.project.dialect import choose_dialect
 from failloud.project.project import project_at
 from failloud.project.settings import SETTINGS_FILE
+from failloud.project.unread import unread_submodules
 from failloud.report import Finding, Report
 from failloud.review.dropped_columns import dropped_columns
 from failloud.review.incremental import incremental_findings
@@ -113,6 +114,7 @@ def review_branch(project: Project, options: ReviewOptions) -> Report:
             *workspaces, (b for b in head.bindings.all if b.relation in models)
         )
 
+    found += unread_findings(head.auditor, unread_submodules(project))
     tally.introduced = [*_with_causes(tally.introduced, branch), *found]
     tally.introduced = project.settings.with_severities(tally.introduced)
     remarks.append(f"Read {count(len(models), 'model')} that it may affect, as {dialect}.")

@@ -38,6 +38,11 @@ class ModelConfig:
     @property
     def is_incremental(self) -> bool:
         """It is for some target that may be production's, or it seems so and only dbt can tell."""
+        # Parsing every YAML file that has a materialization would slow a large project.
+        hints = (self._inherited("materialized", word) for word in ("incremental", "var("))
+        is_hinted = any(node.value not in ("view", "table") for nodes in hints for node in nodes)
+        if not is_hinted and not any("materialized" in own for own in self._own):
+            return False
         values = self._values("materialized")
         is_likely = "is_incremental" in self._text or any("incremental" in str(v) for v in values)
         is_chosen = "incremental" in values or (is_likely and any(map(is_unknown, values)))
