@@ -69,12 +69,20 @@ def test_an_audit_that_read_no_model_fails(project, files):
     assert "no model was read in models" in result.output
 
 
-def test_values_pass_through_a_snapshot_written_in_yaml(project):
+IN_YAML = {"snapshots/s.yml": "snapshots: [{name: past, relation: \"source('raw', 'legs')\"}]"}
+IN_ONE_FILE = {
+    "snapshots/s.sql": "{% snapshot other %} select 1 {% endsnapshot %}\n"
+    "{% snapshot past %}{{ config(unique_key='id') }}\nselect * from " + RAW + "{% endsnapshot %}"
+}
+
+
+@pytest.mark.parametrize("snapshot", [IN_YAML, IN_ONE_FILE])
+def test_values_pass_through_a_snapshot_with_no_sql_file_of_its_own(project, snapshot):
+    project.write(snapshot)
     project.write(
         {
             "contracts/legs.yml": CONTRACT,
             "models/sources.yml": SOURCES,
-            "snapshots/s.yml": "snapshots: [{name: past, relation: \"source('raw', 'legs')\"}]",
             "models/fees.sql": ELSE.format("{{ ref('past') }}"),
         }
     )

@@ -28,6 +28,9 @@ _READ = re.compile(
     re.VERBOSE,
 )
 _COMMENT = re.compile(r"\{#.*?(?:#\}|\Z)", re.DOTALL)
+_COPY = re.compile(
+    r"(?:\A|[%}]\})\s*select\s+\*\s+from\s+\{\{([^{}]+)\}\}\s*(?:\Z|\{%-?\s*ends)", re.I
+)
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)")
 
 
@@ -179,9 +182,9 @@ class Project:
         return {entry.relation: entry.node.require("relation") for entry in entries}
 
     def copied_by(self, snapshot: Relation) -> Relation | None:
-        """The one parent of a snapshot that is written in YAML."""
-        node = self._yaml_snapshots.get(snapshot)
-        return min(self.relations_named_in(str(node.value)), default=None) if node else None
+        """The parent of a snapshot that is all of one relation, as each one in YAML is."""
+        copy = _COPY.search(self.code_of(snapshot)) if snapshot in self.snapshots else None
+        return min(self.relations_named_in(copy[1]), default=None) if copy else None
 
     def code_of(self, relation: Relation) -> str:
         """The text that makes a model or a snapshot, to search for names."""
