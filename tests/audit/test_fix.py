@@ -76,7 +76,108 @@ def test_a_mapping_inside_a_fixed_else_waits_for_the_next_run(project):
 
 
 LENIENT = "fields: {status: {required: true, severity: warn, constraints: {allowed_values: [a]}}}"
+STRICT = "fields: {status: {required: true, constraints: {allowed_values: [placed, paid, lost]}}}"
+LOOKUP = "{{ source('shop', 'lookup') }}"
+FROM_STAGED = f"select {CASE} as state from {{{{ ref('staged') }}}}"
+NULL_ARM = CASE.replace("status", "coalesce(status, 'paid')")
+
+
+def contracted(text):
+    return {"contracts/orders.yml": f"{text}\n{STRICT}"}
+
+
+def staged(sql):
+    return {"models/staged.sql": sql}
+
+
+def with_test(settings):
+    test = f"{{accepted_values: {{{settings}}}}}"
+    column = f"{{name: status, data_tests: [not_null, {test}]}}"
+    return staged(f"select * from {LOOKUP}") | {
+        "models/staged.yml": f"models: [{{name: staged, columns: [{column}]}}]"
+    }
+
+
+def settings(text):
+    return {"dbt_project.yml": f"name: shop\nprofile: shop\n{text}"}
+
+
+SNOWFLAKE = {"failloud.yml": "dialect: snowflake"}
+INCREMENTAL = staged(f"{{{{ config(materialized='incremental') }}}} select * from {ORDERS}")
 DECLINES = {
+    "look-back": (model(CASE), contracted("time: at\nlookback_days: 9"), "every row"),
+    "tolerance": (model(CASE), contracted("tolerate: 2"), "tolerates"),
+    "switched off": (model(CASE), contracted("severity: 'off'"), "undeclared"),
+    "tests only warn": (model(CASE), settings("data_tests: {+severity: warn}"), "dbt_project.yml"),
+    "tests disabled": (
+        model(CASE),
+        settings("tests: {shop: {failloud: {+enabled: false}}}"),
+        "dbt_project.yml",
+    ),
+    "test with limit": (FROM_STAGED, with_test("values: [placed, x], limit: 0"), "undeclared"),
+    "test of SQL": (FROM_STAGED, with_test("values: [placed, x], quote: false"), "undeclared"),
+    "incremental parent": (FROM_STAGED, INCREMENTAL, "keep rows"),
+    "snapshot parent": (
+        FROM_STAGED,
+        {"snapshots/s.sql": f"{{% snapshot staged %}} select * from {ORDERS} {{% endsnapshot %}}"},
+        "keep rows",
+    ),
+    "hook": (
+        FROM_STAGED,
+        staged(f"{{{{ config(post_hook='update t set status = 1') }}}} select * from {ORDERS}"),
+        "keep rows",
+    ),
+    "table from a var": (
+        FROM_STAGED,
+        staged("select * from {{ source('shop', var('table', 'orders')) }}"),
+        "a var",
+    ),
+    "inline if": (
+        model(CASE, "{{ '' if target.name == 'prod' else \"where status <> 'held'\" }}"),
+        {},
+        "Jinja `if`",
+    ),
+    "if in a macro": (
+        model(CASE, "{{ sample() }}"),
+        {
+            "macros/sample.sql": "{% macro sample() %}{% if target.name != 'prod' %}"
+            "where status <> 'held'{% endif %}{% endmacro %}"
+        },
+        "Jinja `if`",
+    ),
+    "unknown clause": (model(CASE, "{{ pkg.joins() }}"), {}, "could not be rendered"),
+    "positional join": (model(CASE, f"positional join {LOOKUP}"), {}, "may be NULL"),
+    "as-of join": (
+        f"select {CASE} from {LOOKUP} l asof join {ORDERS} o match_condition(l.at >= o.at)",
+        SNOWFLAKE,
+        "may be NULL",
+    ),
+    "join mark": (
+        f"select {CASE} from {LOOKUP} l, {ORDERS} o where l.id = o.id(+)",
+        SNOWFLAKE,
+        "may be NULL",
+    ),
+    "full join using": (model(NULL_ARM, f"full join {LOOKUP} using (status)"), {}, "not known"),
+    "right join using": (model(NULL_ARM, f"right join {LOOKUP} using (status)"), {}, "not known"),
+    "natural join": (model(NULL_ARM, f"natural full join {LOOKUP}"), {}, "NATURAL"),
+    "anti join": (f"select {CASE} from {LOOKUP} anti join {ORDERS} using (id)", {}, "not known"),
+    "stars by position": (
+        FROM_STAGED,
+        staged(f"select * from {ORDERS} union all select 'x' as a, 'lost' as status"),
+        "by position",
+    ),
+    "alias of a column": (
+        f"select o.status as kind, {CASE.replace('status', 'kind')} from {ORDERS} o",
+        {},
+        "same name",
+    ),
+    "type of the result": (
+        model(ALL_NAMED.replace("'a'", "2").replace("'b'", "3") + " else 2.5 end"),
+        {},
+        "type",
+    ),
+    "repeated in GROUP BY": (model(CASE, f"group by 1 order by {CASE}"), {}, "repeats"),
+    "catch-all arm": (model(CASE.replace("else", "when status then")), {}, "every other"),
     "nullable": (model("case channel when 'web' then 'far' else 'near' end"), {}, "may be NULL"),
     "left join": (
         f"select {CASE} from (select 1 as id) l left join {ORDERS} o on l.id = o.id",
@@ -110,6 +211,23 @@ def test_it_declines_what_it_cannot_prove(project, sql, files, reason):
 
     assert project.snapshot() == before
     assert reason in finding["details"]["not_fixed"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "files"),
+    [
+        (model(CASE, "where at > '{{ var('start', '2020-01-01') }}'"), {}),
+        (model(CASE, f"left join {LOOKUP} using (status)"), {}),
+        (model(CASE, f"group by {CASE}"), {}),
+        (model(CASE), settings("data_tests: {+store_failures: true, other: {+severity: warn}}")),
+        (FROM_STAGED, staged(f"select * from {ORDERS}")),
+        (FROM_STAGED, with_test("values: [placed, paid, lost, held]") | INCREMENTAL),
+    ],
+)
+def test_it_fixes_where_no_other_value_can_arrive(project, sql, files):
+    project.write(SHOP | {MODEL: sql} | files)
+    project.failloud("audit", "--fix")
+    assert project.read(MODEL) == sql.replace(CASE, FIXED)
 
 
 def test_a_filter_on_incremental_runs_alone_takes_no_value_out(project):

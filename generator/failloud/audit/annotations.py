@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from failloud.core.words import did_you_mean
+from failloud.project.suffixes import is_sql, suffix
 from failloud.report.rules import AUDIT_RULES
 from failloud.sql.source import Source, Span
 
@@ -17,6 +18,21 @@ _COMMENT = re.compile(
     r"|\{\#-?\s*failloud\s*:(?P<jinja>(?s:.*?))-?\#\}",
     re.IGNORECASE | re.MULTILINE,
 )
+_JINJA = r"\{\{.*?\}\}|\{%.*?%\}"
+# Comments are matched too, since a quote in one opens nothing. Dialects differ on `\'`.
+_SQL_STRING = re.compile(
+    rf"""(?:--|//|\#(?!>))[^\n]*|/\*.*?\*/|\{{\#.*?\#\}}|(?P<tag>{_JINJA})
+       | (?P<string>'(?:{_JINJA}|\\\\|\\'(?=[\w'])|[^'])*+'
+                  | "(?:{_JINJA}|\\"(?=[\w"])|[^"])*+"
+                  | `[^`]*` | \$(?P<name>\w*)\$.*?\$(?P=name)\$)""",
+    re.VERBOSE | re.DOTALL,
+)
+_PYTHON_STRING = re.compile(
+    r"""\#[^\n]*|(?P<tag>(?P<long>'{3}|"{3}).*?(?P=long))
+      | (?P<string>'(?:\\.|[^'\n])*+'|"(?:\\.|[^"\n])*+")""",
+    re.VERBOSE | re.DOTALL,
+)
+_HOLDS_SQL = re.compile(r"\b(?:when|select|from)\b|\b(?:iff?|decode|coalesce)\(", re.IGNORECASE)
 _VALUE = r"""'(?:[^']|'')*'|"[^"]*"|[^,()]+"""
 _JUDGEMENT = re.compile(
     rf"""(?:(?P<closed>closed)\s*|allow\s+(?P<rule>[\w-]+)[ ]?)
@@ -66,10 +82,22 @@ class Annotation:
 def annotations_in(source: Source) -> Iterator[Annotation]:
     if "failloud" not in source.text.lower():
         return
-    for comment in _COMMENT.finditer(source.text):
+    for comment in _COMMENT.finditer(_without_strings(source)):
         text = (comment["line"] or comment["block"] or comment["jinja"] or "").strip()
         if not text.startswith(_OWN_MARKERS):
             yield _read(text, Span(source, *comment.span()))
+
+
+def _without_strings(source: Source) -> str:
+    """The text with its strings blanked. One of Jinja or Python that holds SQL has comments."""
+
+    def blanked(found: re.Match[str]) -> str:
+        is_text = found["string"] or (found["tag"] and not _HOLDS_SQL.search(found[0]))
+        return re.sub(r".", " ", found[0]) if is_text else found[0]
+
+    if not is_sql(source.path) and suffix(source.path) != ".py":
+        return source.text
+    return (_SQL_STRING if is_sql(source.path) else _PYTHON_STRING).sub(blanked, source.text)
 
 
 def _read(text: str, span: Span) -> Annotation:

@@ -18,6 +18,7 @@ from failloud.audit.rules import (
     unguarded_case,
     unhandled_value,
     unknown_value,
+    unrendered_arm,
 )
 from failloud.audit.selection import Selection
 from failloud.audit.site import Site
@@ -91,7 +92,8 @@ class Auditor:
             sites = [s for s in self.sites(path) if s.model or s.mapping.span not in called]
             called.update(site.mapping.span for site in sites if site.model)
             for site in sites:
-                hits.append(silent_else.check(site, strict=self._strict))
+                hits += silent_else.check(site, strict=self._strict)
+                hits.append(unrendered_arm.check(site, strict=self._strict))
                 hits += (unhandled_value.check(site), unguarded_case.check(site))
                 hits += unknown_value.check(site)
             for script in file.scripts:

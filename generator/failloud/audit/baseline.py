@@ -39,7 +39,8 @@ class Baseline:
         if not entry:
             return finding
         values = finding.details.get("values", [])
-        extra = [value for value in values if str(value) not in entry.get("values", ())]
+        accepted = set(map(str, entry.get("values", ())))
+        extra = [value for value in values if str(value) not in accepted]
         return with_new_values(finding, extra, "the baseline") if extra else None
 
     def write(self, findings: Sequence[Finding], was_audited: Callable[[str], bool]) -> None:

@@ -12,7 +12,7 @@ from failloud.report import Finding
 from failloud.rules import Clause, FieldPath, Value
 from failloud.rules.row.one_of import OneOf
 from failloud.sql import origin as o
-from failloud.sql.operand import same
+from failloud.sql.lookup import Values
 from failloud.sql.source import Source
 
 _TESTABLE_STEPS = ("lower", "upper", "trim")
@@ -79,7 +79,8 @@ def as_seen(site: Site, values: Sequence[Value]) -> list[Value]:
 
 
 def outside(values: Sequence[Value], listed: Sequence[Value]) -> list[Value]:
-    return [value for value in values if not any(same(value, other) for other in listed)]
+    known = Values(listed)
+    return [value for value in values if value not in known]
 
 
 def _reads(

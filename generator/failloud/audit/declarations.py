@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from failloud.core.errors import InputError, Place
-from failloud.project import Bindings, Project, Relation
+from failloud.document import Node
+from failloud.project import Binding, Bindings, Project, Relation
 from failloud.project.dbt_tests import DbtTest, dbt_tests
-from failloud.rules import Enforcement, Value
+from failloud.rules import Enforcement, Rule, Value
 from failloud.rules.row.one_of import OneOf
 from failloud.rules.row.required import Required
+from failloud.rules.statements.calendar import lookback
 
 _WORD = re.compile(r"\w+")
 _VALUE_TESTS = {
@@ -52,7 +54,7 @@ class Declarations:
         for binding in self._bindings.of(relation):
             for rule in binding.contract.of(OneOf):
                 if rule.fields[0].lower() == column and not rule.enforcement.where:
-                    is_strict, owner = rule.enforcement == Enforcement(), binding.contract.owner
+                    is_strict, owner = _binds_every_row(rule, binding), binding.contract.owner
                     place = rule.clause.place
                     return Declaration(
                         relation, column, rule.values, place, True, is_strict, str(owner)
@@ -64,7 +66,8 @@ class Declarations:
                 values = tuple(item.value for item in items if isinstance(item.value, str))
                 if values and not any("{{" in value for value in values):
                     place = test.node.place
-                    return Declaration(relation, column, values, place, False, _is_strict(test))
+                    is_strict = _is_strict(test) and all(_is_verbatim(i, test) for i in items)
+                    return Declaration(relation, column, values, place, False, is_strict)
         return None
 
     def may_declare(self, column: str) -> bool:
@@ -84,7 +87,7 @@ class Declarations:
     def null_checks(self, relation: Relation) -> dict[str, bool]:
         """The columns that are tested for NULL, and whether any NULL there stops the build."""
         checks = [
-            (rule.fields[0].lower(), rule.enforcement == Enforcement())
+            (rule.fields[0].lower(), _binds_every_row(rule, binding))
             for binding in self._bindings.of(relation)
             for rule in binding.contract.active(Required)
         ]
@@ -111,7 +114,26 @@ def _is_partial(test: DbtTest) -> bool:
     return any(map(test.get, ("where", "only_where", "row_condition")))
 
 
+def _binds_every_row(rule: Rule, binding: Binding) -> bool:
+    return rule.enforcement == Enforcement() and not lookback(binding.contract)
+
+
 def _is_strict(test: DbtTest) -> bool:
-    severity = test.get("severity")
-    is_lenient = _is_partial(test) or any(map(test.get, ("error_if", "tolerate")))
-    return not is_lenient and (not severity or str(severity.value).lower() == "error")
+    if _is_partial(test) or any(map(test.get, ("error_if", "fail_calc", "tolerate", "lookback"))):
+        return False
+    limit = test.get("limit")
+    is_limited = limit and not re.fullmatch(r"[1-9]\d*", str(limit.value))
+    return _says(test, "severity", "error") and _says(test, "enabled", "true") and not is_limited
+
+
+def _is_verbatim(item: Node, test: DbtTest) -> bool:
+    """Does the test's SQL hold the value as it is spelt? dbt pastes in what YAML makes of it."""
+    text = str(item.value)
+    if _says(test, "quote", "true") and _says(test, "quote_values", "true"):
+        return str(item.data()) == text and not re.search(r"['\\]", text)
+    return bool(re.fullmatch(r"(?i)0|-?[1-9]\d*|true|false", text))
+
+
+def _says(test: DbtTest, key: str, default: str) -> bool:
+    given = test.get(key)
+    return not given or str(given.value).lower() == default

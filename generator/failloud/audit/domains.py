@@ -1,6 +1,5 @@
 """The values that a column can hold, worked out from its lineage across models."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -8,11 +7,11 @@ from failloud.audit.declarations import Declaration, Declarations
 from failloud.project import Relation
 from failloud.rules import Value
 from failloud.sql import origin as o
-from failloud.sql.jinja.branches import has_branches
+from failloud.sql.operand import Step
 from failloud.sql.workspace import Workspace
 
 _MAX_MODELS_DEEP = 40
-_VAR = re.compile(r"\b(?:env_)?var\s*\(")
+_LENIENT = "its test only warns, tolerates some rows, or does not check every row"
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,10 @@ class Domain:
     is_open: bool = True
     """A producer can add to them."""
     is_nullable: bool = True
-    is_exact: bool = True
-    """No row holds another value in a green build."""
+    doubt: str = ""
+    """Why a row may hold another value in a green build."""
+    passed: tuple[Relation, ...] = ()
+    """The models that the values have come through since they were last tested."""
     declarations: tuple[Declaration, ...] = ()
     made_in: Relation | None = None
     """The upstream model whose literals or filter close the set."""
@@ -62,13 +63,18 @@ class Domains:
                 return self._column(relation, column)
             case o.Constant(value):
                 return Domain(() if value is None else (value,), False, value is None)
-            case o.Either():
+            case o.Either(first_wins=first_wins):
                 # Valid SQL has the column in one table, so the one that knows of it has it.
-                return max(filter(None, parts), key=_certainty, default=None)
+                found = list(filter(None, parts))
+                best = max(found, key=_certainty, default=None)
+                if best and first_wins and best is not found[0]:
+                    return replace(best, doubt="another column of the same name may come first")
+                return best
             case o.Merged(coalesces=coalesces):
                 domains = [part or Domain() for part in parts]
                 is_nullable = (all if coalesces else any)(part.is_nullable for part in domains)
-                return replace(_merged(domains), is_nullable=is_nullable)
+                merged = replace(_merged(domains), is_nullable=is_nullable)
+                return merged if is_nullable else _with_doubts(merged, domains)
             case o.Mapped(has_fallback=has_fallback):
                 merged = _merged(part or Domain() for part in parts)
                 return replace(merged, is_nullable=merged.is_nullable or not has_fallback)
@@ -77,6 +83,8 @@ class Domains:
         inner = next(parts)
         if not inner:
             return None
+        if isinstance(origin, o.Assumed):
+            return inner if inner == Domain() else replace(inner, doubt=origin.doubt)
         if isinstance(origin, o.Padded):
             return replace(inner, is_nullable=True)
         return (
@@ -95,11 +103,21 @@ class Domains:
         domain = self._upstream(relation, column)
         # An `accepted_values` test often lags behind the contract or the CASE that feeds it.
         if declared and (declared.is_contract or not domain or domain.values is None):
-            is_nullable = not domain or domain.is_nullable
-            domain = Domain(declared.values, True, is_nullable, declared.is_strict, (declared,))
-        if domain and domain.values and self.declarations.null_checks(relation).get(column):
-            return replace(domain, is_nullable=False)
-        return domain
+            # It may be free of NULL only for what happens upstream, which must then be sure.
+            upstream = domain if domain and not self._is_required(relation, column) else Domain()
+            upstream = Domain() if upstream.is_nullable else upstream
+            doubt = upstream.doubt if declared.is_strict else _LENIENT
+            domain = Domain(
+                declared.values, True, upstream.is_nullable, doubt, upstream.passed, (declared,)
+            )
+        if not domain or not domain.values or not self._is_required(relation, column):
+            return domain
+        if declared and declared.is_strict and set(declared.values) <= set(domain.values):
+            domain = replace(domain, doubt="", passed=())
+        return replace(domain, is_nullable=False)
+
+    def _is_required(self, relation: Relation, column: str) -> bool:
+        return self.declarations.null_checks(relation).get(column, False)
 
     def _upstream(self, relation: Relation, column: str) -> Domain | None:
         if self._depth >= _MAX_MODELS_DEEP:
@@ -110,18 +128,17 @@ class Domains:
             domain = self._of(origin, {}) if origin else None
         finally:
             self._depth -= 1
-        path = self.workspace.project.sql_file(relation)
-        if domain and domain.values and path and depends_on_run(domain, self.workspace.read(path)):
-            domain = replace(domain, is_exact=False)
+        if domain and domain != Domain():
+            domain = replace(domain, passed=(*domain.passed, relation))
         if domain and not domain.is_open:
             return replace(domain, made_in=domain.made_in or relation)
         return domain
 
 
-def depends_on_run(domain: Domain, sql: str) -> bool:
-    """Might another target, or other vars, let other values through this model?"""
-    is_narrowed = bool(domain.unfiltered) or not domain.is_open
-    return has_branches(sql) or (is_narrowed and bool(_VAR.search(sql)))
+def case_doubt(steps: Iterable[Step], values: Iterable[Value]) -> str:
+    is_cased = any(step.name in ("lower", "upper") for step in steps)
+    is_odd = is_cased and not "".join(map(str, values)).isascii()
+    return "engines differ on the upper and lower case of some of its letters" if is_odd else ""
 
 
 def _certainty(domain: Domain) -> tuple[bool, bool, bool]:
@@ -135,16 +152,22 @@ def _merged(parts: Iterable[Domain]) -> Domain:
         if domain.values is None:
             return Domain()
         domains.append(domain)
-    return Domain(
+    merged = Domain(
         values=_distinct(value for domain in domains for value in domain.values or ()),
         is_open=any(domain.is_open for domain in domains),
         is_nullable=any(domain.is_nullable for domain in domains),
-        is_exact=all(domain.is_exact for domain in domains),
         declarations=tuple(dict.fromkeys(d for domain in domains for d in domain.declarations)),
         made_in=next((domain.made_in for domain in domains if domain.made_in), None),
         is_pinned_only=any(domain.is_pinned_only for domain in domains),
         unfiltered=_distinct(value for domain in domains for value in domain.unfiltered),
     )
+    return _with_doubts(merged, domains)
+
+
+def _with_doubts(domain: Domain, parts: list[Domain]) -> Domain:
+    doubt = next((part.doubt for part in parts if part.doubt), "")
+    passed = tuple(dict.fromkeys(model for part in parts for model in part.passed))
+    return replace(domain, doubt=doubt, passed=passed)
 
 
 def _stepped(domain: Domain, origin: o.Stepped) -> Domain:
@@ -161,6 +184,7 @@ def _stepped(domain: Domain, origin: o.Stepped) -> Domain:
             domain,
             values=_distinct(results),
             is_nullable=None in results,
+            doubt=domain.doubt or case_doubt(origin.steps, domain.values),
             unfiltered=_distinct(through(domain.unfiltered)),
         )
     except ValueError:
@@ -181,11 +205,14 @@ def _filtered(domain: Domain, origin: o.Filtered) -> Domain:
         # Under `lower(x) in (…)`, the listed values are only one spelling of those that pass.
         is_exact = not any(t.subject.steps for t in condition.tests() if t.pins(column) is not None)
         values = _distinct(value for value in pins if may_pass(value) or not is_exact)
-        return replace(domain, values=values, is_exact=is_exact, is_pinned_only=True)
+        doubt = "" if is_exact else "its filter lets other spellings through"
+        passed = domain.passed if may_pass(None) else ()
+        return replace(domain, values=values, doubt=doubt, passed=passed, is_pinned_only=True)
     if domain.values is None:
         return domain
     removed = tuple(value for value in domain.values if not may_pass(value))
-    kept = tuple(value for value in domain.values if value not in removed)
+    gone = set(removed)
+    kept = tuple(value for value in domain.values if value not in gone)
     return replace(domain, values=kept, unfiltered=domain.unfiltered + removed)
 
 

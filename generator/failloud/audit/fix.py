@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from failloud.audit.annotations import annotations_in
 from failloud.audit.closed import as_seen
-from failloud.audit.domains import depends_on_run
+from failloud.audit.proof import doubts
+from failloud.audit.shapes import shape_of
 from failloud.audit.site import Site
 from failloud.disk.files import Folder
+from failloud.sql.operand import Operand
 from failloud.sql.source import Span
 
 
@@ -57,6 +60,8 @@ def _edit(site: Site) -> Edit:
     values = [site.script.literal(value) for value in _fallback_values(site)]
     if any(re.search(r"\{[{%#]", value) for value in values):
         raise Declined("dbt would take one of the values for Jinja")
+    if not values and not any(_has_type_of(mapping.fallback, each) for each in mapping.results):
+        raise Declined("the ELSE takes no row, but may decide the type of the result")
     cased = str.upper if mapping.span.text[0].isupper() else str.lower
     subject = mapping.subject.sql(site.script.dialect, is_upper=cased is str.upper)
     test = f"{subject} {cased('in')} ({', '.join(values)})"
@@ -88,15 +93,39 @@ def _check_safe(site: Site) -> None:
         raise Declined("it is in a macro, whose other callers may pass other values")
     if not mapping.is_verbatim:
         raise Declined("Jinja makes some of its arms")
+    if mapping.catch_all:
+        raise Declined("one of its arms takes every other value; name them there by hand")
     if domain.values is None:
         raise Declined(f"the values of {mapping.subject} are not known; declare them in a contract")
-    if not domain.is_exact or depends_on_run(domain, mapping.span.source.text):
-        raise Declined(
-            f"{mapping.subject} may hold undeclared values: "
-            "its test only warns or tolerates, or a Jinja `if` or a var decides its rows"
-        )
+    if doubt := next(doubts(site), ""):
+        raise Declined(f"{mapping.subject} may hold undeclared values: {doubt}")
     if domain.is_nullable and mapping.falls_through(None) is not False:
         raise Declined(f"{mapping.subject} may be NULL, which the ELSE takes; make it `required`")
+    if site.script.groups_rows and not all(_is_fixed_alike(site, twin) for twin in _twins(site)):
+        raise Declined("a query that groups its rows repeats it, and the copies must stay alike")
+
+
+def _twins(site: Site) -> list[Site]:
+    own = site.mapping
+    return [
+        replace(site, mapping=other)
+        for _, other in site.domains.workspace.file(site.script.path).mappings
+        if other.span != own.span and (other.fallback, other.arms) == (own.fallback, own.arms)
+    ]
+
+
+def _is_fixed_alike(site: Site, twin: Site) -> bool:
+    one, other = ((shape_of(s), s.domain, s.mapping.is_verbatim) for s in (site, twin))
+    return one == other and not any(annotations_in(site.mapping.span.source))
+
+
+def _has_type_of(fallback: Operand | None, result: Operand) -> bool:
+    assert fallback
+    if fallback.steps or result.steps:
+        return fallback.spelling == result.spelling
+    if fallback.is_literal and isinstance(fallback.value, str | int):
+        return type(fallback.value) is type(result.value)
+    return result in (fallback, fallback.negation_of) or result.negation_of == fallback
 
 
 def _fallback_values(site: Site) -> list[object]:

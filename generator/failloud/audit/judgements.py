@@ -11,6 +11,7 @@ from failloud.audit.site import Site
 from failloud.core.words import quoted
 from failloud.report import Finding
 from failloud.rules import Value
+from failloud.sql.lookup import Values
 
 
 def settle(
@@ -77,10 +78,11 @@ def _judged(hit: Hit, annotation: Annotation, problem: str) -> Hit:
     if hit.is_harmless:
         return hit
     values = hit.finding.details.get("values", [])
+    listed = Values(annotation.values)
     new = [
         value
         for value in outside(values, annotation.values)
-        if not hit.site or outside(as_seen(hit.site, [value]), annotation.values)
+        if not hit.site or any(seen not in listed for seen in as_seen(hit.site, [value]))
     ]
     if new:
         return replace(

@@ -1,16 +1,15 @@
 """Tells the ELSE that hides a new category from the many that are harmless."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal
 
 from failloud.audit import vocabulary
 from failloud.audit.site import Site
 from failloud.sql.condition import Test
-from failloud.sql.mapping import Arm, Mapping
+from failloud.sql.mapping import UNSEEN, Arm, Mapping
 from failloud.sql.operand import Operand
-
-_UNSEEN = "\0a value that nobody has seen"
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ def shape_of(site: Site) -> Shape:
 def not_categorical(site: Site) -> Shape | None:
     """Why the arms are no test of a column that can gain values, if they are not."""
     mapping = site.mapping
-    kinds = [_arm_shape(arm, mapping) for arm in mapping.arms]
+    by_values = cache(partial(_values_shape, mapping))
+    kinds = [_arm_shape(arm, by_values) for arm in mapping.arms]
     deciding = [kind for kind in kinds if kind is not GUARD]
     categorical = deciding.count(None)
     # Half of the arms are enough, except that one of two is not.
@@ -78,6 +78,11 @@ def not_categorical(site: Site) -> Shape | None:
         is_boolean = all(isinstance(value, bool) for value in site.domain.values or ())
         return BOOLEAN if is_boolean else None
     return next(filter(None, deciding), GUARD)
+
+
+def would_be_silent(mapping: Mapping) -> bool:
+    """Its ELSE would be reported, if its arms tested a category."""
+    return bool(mapping.fallback and _by_result(mapping, mapping.fallback).verdict == "silent")
 
 
 def leaks_null(mapping: Mapping) -> bool:
@@ -103,26 +108,31 @@ def _names_one_value(mapping: Mapping) -> bool:
     return len({operand for test in tests for operand in test.against}) < 2
 
 
-def _arm_shape(arm: Arm, mapping: Mapping) -> Shape | None:
-    shapes = [_test_shape(test, mapping) for test in arm.condition.tests()]
+def _arm_shape(arm: Arm, by_values: Callable[[Operand, bool], Shape | None]) -> Shape | None:
+    shapes = [_test_shape(test, by_values) for test in arm.condition.tests()]
     if None in shapes and not (RANGE in shapes and arm.condition.needs_all):
         return None
     return next((shape for shape in shapes if shape and shape is not GUARD), GUARD)
 
 
-def _test_shape(test: Test, mapping: Mapping) -> Shape | None:
+def _test_shape(test: Test, by_values: Callable[[Operand, bool], Shape | None]) -> Shape | None:
     if test.asks in ("null", "truth", "range", "comparison"):
         return {"null": GUARD, "truth": BOOLEAN}.get(test.asks, RANGE)
-    words = test.subject.words
-    values = [value for other in mapping.tests_of(test.subject) for value in other.values]
     if any(operand.kind == "jinja" for operand in test.against):
         return None if all(operand.is_quoted for operand in test.against) else RANGE
-    if test.asks != "equals":
+    return by_values(test.subject, test.asks != "equals")
+
+
+def _values_shape(mapping: Mapping, subject: Operand, is_pattern: bool) -> Shape | None:
+    """What all the values that the subject is compared with suggest."""
+    words = subject.words
+    values = [value for test in mapping.tests_of(subject) for value in test.values]
+    if is_pattern:
         is_format = all(not any(map(str.isalpha, str(v).replace("\\d", ""))) for v in values)
         return GUARD if is_format or all(map(vocabulary.is_blank, values)) else None
     are_numbers = all(not isinstance(value, str) or value.isdigit() for value in values)
     is_category = vocabulary.CATEGORY_NAME.search(words)
-    is_coded = are_numbers and is_category and not test.subject.is_computed
+    is_coded = are_numbers and is_category and not subject.is_computed
     if all(isinstance(value, bool) for value in values):
         return BOOLEAN
     if all(map(vocabulary.is_blank, values)):
@@ -144,7 +154,7 @@ def _by_result(mapping: Mapping, fallback: Operand) -> Shape:
         return LOUD if fallback.kind == "error" else NESTED
     if mapping.usage.role in ("sort", "filter"):
         return SORT_KEY if mapping.usage.role == "sort" else FILTER
-    if mapping.subject and mapping.falls_through(_UNSEEN) is False:
+    if not mapping.written_as and (mapping.catch_all or mapping.falls_through(UNSEEN) is False):
         return COMPLEMENT
     if _flips_sign(results, fallback):
         return SIGN_FLIP

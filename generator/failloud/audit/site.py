@@ -1,6 +1,6 @@
 """A mapping where it is used, with what is known there of its subject."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from failloud.audit.domains import Domain, Domains
@@ -35,6 +35,10 @@ class Site:
         """The known values that can get past every arm."""
         values = self.domain.values or ()
         return [value for value in values if self.mapping.falls_through(value) is not False]
+
+    @property
+    def catch_all(self) -> "Site | None":
+        return replace(self, mapping=self.mapping.catch_all) if self.mapping.catch_all else None
 
     @property
     def identity(self) -> str:

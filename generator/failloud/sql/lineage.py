@@ -17,12 +17,15 @@ from failloud.sql.operand import MAPPING_NODES, Column, Operand, peel
 from failloud.sql.origin import Origin
 from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, union_parts
 
+_BY_POSITION = "a union lines up the columns of a `select *` by position"
+
 
 class Lineage:
     def __init__(self, parsed: Callable[[exp.Expr], exp.Expr]) -> None:
         """`parsed` gives the whole of a select item, of which the tree may hold only the name."""
         self._parsed = parsed
         self._outputs: dict[tuple[int, str], Origin | None] = {}
+        self._asked: dict[int, set[str]] = {}
         self._conditions: dict[int, Predicate] = {}
         self._branches: dict[int, list[tuple[Predicate | None, exp.Expr]]] = {}
 
@@ -87,7 +90,7 @@ class Lineage:
                 for item in map(self._parsed, named)
                 if isinstance(item, exp.Alias) and column.name not in Operand(item.this).reads
             )
-        origin = _either(candidates) or o.Computed()
+        origin = _either(candidates, first_wins=True) or o.Computed()
         for condition, rejects in guards:
             origin = _filtered(origin, column, condition, rejects)
         return origin
@@ -97,12 +100,12 @@ class Lineage:
     ) -> tuple[list[tuple[Predicate, bool]], exp.Expr]:
         """The WHENs that must hold, or must have failed, to reach a node; and its clause."""
         guards: list[tuple[Predicate, bool]] = []
-        path = {id(node)}
+        path, name = {id(node)}, node.name.lower()
         while node.parent and node.parent is not select:
             node = node.parent
             if isinstance(node, exp.AggFunc | exp.Window):
                 break  # it sees rows that the mappings further out do not
-            if isinstance(node, MAPPING_NODES) and node.arg_key != "ifs":
+            if isinstance(node, MAPPING_NODES) and node.arg_key != "ifs" and self._asks(node, name):
                 passed: list[tuple[Predicate, bool]] = []
                 for condition, result in self._branches_of(node):
                     if id(result) in path:
@@ -114,31 +117,49 @@ class Lineage:
             node = node.parent
         return guards, node
 
-    def _from_tables(self, select: exp.Select, column: Column, is_filtered: bool) -> Origin | None:
-        joins = select.args.get("joins") or []
-        candidates = []
+    def _from_tables(
+        self, select: exp.Select, column: Column, is_filtered: bool, is_star: bool = False
+    ) -> Origin | None:
+        joins, where = select.args.get("joins") or [], select.args.get("where")
+        found = where.find_all(exp.Column) if where and joins else ()
+        marked = {each.table.lower() for each in found if each.args.get("join_mark")}
+        candidates: list[Origin | None] = []
         for position, table in enumerate(tables_of(select)):
-            if column.table and table.alias_or_name.lower() != column.table:
+            joining = seq_get(joins, position - 1) if position else None
+            alias = table.alias_or_name.lower()
+            if column.table and alias != column.table:
+                continue
+            if joining and joining.kind in ("SEMI", "ANTI") and is_filtered:
                 continue
             origin = self._from_table(table, column.name)
+            if origin and (table.args.get("when") or table.args.get("version")):
+                origin = o.Assumed(origin, "it reads a table as it once was")
+            if origin and table.args.get("joins"):
+                origin = o.Assumed(origin, "its joins are nested")
             # A condition on another table's column of the same name says nothing of this one.
-            own = Column(column.name, table.alias_or_name.lower())
+            own = Column(column.name, alias)
             for index, join in enumerate(joins, 1):
                 if origin and index >= position:
                     origin = self._joined(origin, own, join, is_right=index == position)
-            if origin and is_filtered and (where := select.args.get("where")):
+            if origin and is_filtered and where:
                 origin = _filtered(origin, own, self._condition(where.this))
-            candidates.append(origin)
-        origin = _either(candidates)
+            if origin and marked & {alias, ""}:
+                origin = o.Padded(origin)
+            if joining and not column.table:
+                candidates = _with_joined(candidates, origin, joining, column.name)
+            else:
+                candidates.append(origin)
+        origin = _either(candidates, first_wins=is_star)
         group = select.args.get("group")
         has_totals = group and group.find(exp.Rollup, exp.Cube, exp.GroupingSets)
         return o.Padded(origin) if origin and has_totals else origin
 
     def _joined(self, origin: Origin, column: Column, join: exp.Join, is_right: bool) -> Origin:
-        is_kept = join.side in ("FULL", "RIGHT" if is_right else "LEFT") or join.kind == "ANTI"
+        side = _side(join)
+        is_kept = side in ("FULL", "RIGHT" if is_right else "LEFT") or join.kind == "ANTI"
         if (on := join.args.get("on")) and not is_kept:
             origin = _filtered(origin, column, self._condition(on))
-        is_padded = join.side in ("FULL", "LEFT" if is_right else "RIGHT")
+        is_padded = side in ("FULL", "LEFT" if is_right else "RIGHT")
         return o.Padded(origin) if is_padded else origin
 
     def _from_table(self, table: exp.Expr, name: str) -> Origin | None:
@@ -169,7 +190,7 @@ class Lineage:
             self._from_star(query, item, name) for item in query.expressions if item.is_star
         ]
         hides_columns = any(UNKNOWN in item.alias_or_name for item in query.expressions)
-        return _either(candidates) or (o.Computed() if hides_columns else None)
+        return _either(candidates, first_wins=True) or (o.Computed() if hides_columns else None)
 
     def _from_star(self, select: exp.Select, item: exp.Expr, name: str) -> Origin | None:
         star = item.this if isinstance(item, exp.Column) else item
@@ -180,11 +201,14 @@ class Lineage:
         if name not in renames and name in (*dropped_by(star), *renames.values()):
             return None
         table = item.table.lower() if isinstance(item, exp.Column) else ""
-        return self._from_tables(select, Column(renames.get(name, name), table), is_filtered=True)
+        column = Column(renames.get(name, name), table)
+        return self._from_tables(select, column, is_filtered=True, is_star=True)
 
     def _from_set(self, query: exp.SetOperation, name: str) -> Origin | None:
         first, *others = union_parts(query)
         left = self.output(first, name)
+        if len(_matchings(query)) > 1:
+            return o.Computed()
         if query.args.get("by_name"):
             found = [left, *(self.output(other, name) for other in others)]
             padded = tuple(origin or o.Constant(None) for origin in found)
@@ -194,11 +218,14 @@ class Lineage:
         names = column_names(first)
         if name in names and "*" not in names[: names.index(name)]:
             return o.Merged((left, *(self._at(other, names.index(name), name) for other in others)))
-        return o.Merged((left, *(self.output(other, name) or o.Computed() for other in others)))
+        rest = (self.output(other, name) or o.Computed() for other in others)
+        return o.Assumed(o.Merged((left, *rest)), _BY_POSITION)
 
     def _at(self, query: exp.Expr, position: int, likely_name: str = "") -> Origin:
         query = query.unnest()
         if isinstance(query, exp.SetOperation):
+            if True in _matchings(query):
+                return o.Computed()
             return o.Merged(
                 tuple(self._at(part, position, likely_name) for part in union_parts(query))
             )
@@ -206,7 +233,10 @@ class Lineage:
         if not isinstance(query, exp.Select | exp.Values):
             return o.Computed()
         if any(item.is_star for row in rows for item in row.expressions[: position + 1]):
-            return (likely_name and self.output(query, likely_name)) or o.Computed()
+            origin = (likely_name and self.output(query, likely_name)) or o.Computed()
+            names = column_names(query)[: position + 1]
+            is_sure = "*" not in names and names[position:] == [likely_name]
+            return origin if is_sure else o.Assumed(origin, _BY_POSITION)
         cells = (seq_get(row.expressions, position) for row in rows)
         return o.Merged(tuple(self.expression(cell) if cell else o.Computed() for cell in cells))
 
@@ -215,15 +245,53 @@ class Lineage:
             self._conditions[id(node)] = read_condition(node)
         return self._conditions[id(node)]
 
+    def _asks(self, mapping: exp.Expr, name: str) -> bool:
+        if id(mapping) not in self._asked:
+            tests = (t for arm, _ in self._branches_of(mapping) if arm for t in arm.tests())
+            self._asked[id(mapping)] = {t.subject.column.name for t in tests if t.subject.column}
+        return name in self._asked[id(mapping)]
+
     def _branches_of(self, node: exp.Expr) -> list[tuple[Predicate | None, exp.Expr]]:
         if id(node) not in self._branches:
             self._branches[id(node)] = list(branches(node))
         return self._branches[id(node)]
 
 
-def _either(candidates: Iterable[Origin | None]) -> Origin | None:
+def _side(join: exp.Join) -> str:
+    """Whose unmatched rows a join keeps. Some keep them without saying so."""
+    if join.method == "POSITIONAL" or (join.kind == "OUTER" and not join.side):
+        return "FULL"
+    return join.side or ("LEFT" if join.args.get("match_condition") else "")
+
+
+def _with_joined(
+    left: list[Origin | None], right: Origin | None, join: exp.Join, name: str
+) -> list[Origin | None]:
+    """Where a bare name may come from. USING makes one column of two, from the side it keeps."""
+    side, earlier = _side(join), _either(left)
+    if not side or not earlier or not right:
+        return [*left, right]
+    if join.method == "NATURAL":
+        return [
+            o.Assumed(o.Either((earlier, right)), "a NATURAL join may take it from either side")
+        ]
+    if name not in (each.name.lower() for each in join.args.get("using") or ()):
+        return [*left, right]
+    return [{"LEFT": earlier, "RIGHT": right}.get(side) or o.Merged((earlier, right))]
+
+
+def _matchings(query: exp.Expr) -> set[bool]:
+    """Whether each operation of a chain matches columns by name."""
+    found = set()
+    while isinstance(query, exp.SetOperation):
+        found.add(bool(query.args.get("by_name")))
+        query = query.this
+    return found
+
+
+def _either(candidates: Iterable[Origin | None], first_wins: bool = False) -> Origin | None:
     found = tuple(origin for origin in candidates if origin)
-    return o.Either(found) if len(found) > 1 else next(iter(found), None)
+    return o.Either(found, first_wins) if len(found) > 1 else next(iter(found), None)
 
 
 def _filtered(

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from sqlglot import exp
 
 from failloud.rules import Value
-from failloud.sql.condition import Predicate, Test, equality, read_condition
+from failloud.sql.condition import Choices, Predicate, Test, equality, read_condition
 from failloud.sql.operand import Operand
 from failloud.sql.source import Span
 
@@ -17,12 +17,25 @@ Form = Literal["case", "simple case", "if", "decode"]
 Role = Literal["value", "aggregated", "filter", "sort"]
 
 _NAMING = ("equals", "like", "ilike", "matches")
+UNSEEN = "\0" * 41
+"""A value that no arm names, and that no ordinary pattern matches."""
+_UNSEEN_NUMBER = 987_654_321
 
 
 @dataclass(frozen=True)
 class Arm:
     condition: Predicate
     result: Operand
+
+    @property
+    def is_unrendered(self) -> bool:
+        """Only dbt could tell which values it names."""
+        return any(
+            test.subject.kind == "jinja"
+            if test.asks == "truth"
+            else test.asks != "range" and any(other.has_jinja for other in test.against)
+            for test in self.condition.tests()
+        )
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,36 @@ class Mapping:
     usage: Usage
     offset: int
     """Where its first name or literal stands in the rendered SQL."""
+    written_as: "tuple[Mapping, int] | None" = None
+    """Of a `catch_all`: the mapping as it is written, and which of its arms the fallback is."""
+
+    @cached_property
+    def catch_all(self) -> "Mapping | None":
+        """The same mapping, with the arm that takes every new value read as its ELSE."""
+        if not self.subject:
+            return None
+        named = [value for test in self.tests_of(self.subject) for value in test.values]
+        is_numeric = named and not any(isinstance(value, str) for value in named)
+        for number, arm in enumerate(self.arms):
+            is_range = any(test.asks == "range" for test in arm.condition.tests())
+            unseen = _UNSEEN_NUMBER if is_numeric and not is_range else UNSEEN
+            if arm.condition.holds(self.subject, unseen):
+                rest = replace(
+                    self,
+                    arms=self.arms[:number] + self.arms[number + 1 :],
+                    arm_spans=self.arm_spans[:number] + self.arm_spans[number + 1 :],
+                    fallback=None if arm.result.kind == "null" else arm.result,
+                    fallback_span=self.arm_spans[number],
+                    written_as=(self, number),
+                )
+                return rest if rest.subject == self.subject else None
+        return None
+
+    @cached_property
+    def unrendered(self) -> list[Span]:
+        """The arms of which only dbt could tell what they take."""
+        arms = zip(self.arms, self.arm_spans, strict=True)
+        return [] if self.is_verbatim else [span for arm, span in arms if arm.is_unrendered]
 
     @cached_property
     def tests(self) -> list[Test]:
@@ -86,25 +129,38 @@ class Mapping:
 
     def may_name(self, value: Value) -> bool:
         """Does an arm speak of the value, whatever else it asks?"""
+        return not self._namings or bool(self._namings.answers(value))
+
+    @cached_property
+    def _namings(self) -> Choices | None:
         column = self.subject.column if self.subject else None
-        tests = (test for test in self.tests if test.subject == self.subject)
-        return not column or any(test.holds(column, value) is not False for test in tests)
+        tests = [test for test in self.tests if test.subject == self.subject]
+        return Choices(tests, column) if column else None
+
+    @cached_property
+    def _choices(self) -> Choices | None:
+        column = self.subject.column if self.subject else None
+        return Choices([arm.condition for arm in self.arms], column) if column else None
 
     @property
     def results(self) -> list[Operand]:
         return [arm.result for arm in self.arms]
 
-    def answers(self, value: Value | None) -> list[bool | None]:
-        """Each arm's answer where the subject's column holds `value`."""
-        column = self.subject.column if self.subject else None
-        return [arm.condition.holds(column, value) if column else None for arm in self.arms]
+    def answers(self, value: Value | None) -> dict[int, bool | None]:
+        """The arms that may be true where the subject's column holds `value`, by number."""
+        if not self._choices:
+            return dict.fromkeys(range(len(self.arms)))
+        return self._choices.answers(value)
 
     def falls_through(self, value: Value | None) -> bool | None:
-        """Does no arm take the value? None if that depends on something else."""
-        answers = self.answers(value)
-        if True in answers:
+        """Does the value get to the fallback? None if that depends on something else."""
+        whole, last = self.written_as or (self, len(self.arms))
+        answers = whole.answers(value)
+        own = answers.get(last, False) if self.written_as else True
+        earlier = [answer for number, answer in answers.items() if number < last]
+        if own is False or True in earlier:
             return False
-        return None if None in answers else True
+        return None if earlier else own
 
 
 def branches(node: exp.Expr) -> Iterator[tuple[Predicate | None, exp.Expr]]:

@@ -76,6 +76,17 @@ class Operand:
         return self._node.sql(dialect, comments=False, normalize_functions=case)
 
     @property
+    def spelling(self) -> object:
+        """Equal only where two operands are written alike."""
+        return self._node
+
+    @property
+    def has_jinja(self) -> bool:
+        """Some of it could not be rendered."""
+        leaves = self._node.find_all(exp.Identifier, exp.Literal)
+        return not self.is_literal and any(UNKNOWN in leaf.name.lower() for leaf in leaves)
+
+    @property
     def is_literal(self) -> bool:
         return self.kind in ("text", "number", "boolean", "null")
 

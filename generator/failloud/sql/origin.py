@@ -50,6 +50,8 @@ class Either:
     """One of its inputs: whichever of several tables turns out to have the column."""
 
     inputs: tuple["Origin", ...]
+    first_wins: bool = False
+    """The query is valid even if several have it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,17 @@ class Padded:
     inner: "Origin"
 
 
-Origin = Read | Constant | Computed | Merged | Mapped | Either | Stepped | Filtered | Padded
+@dataclass(frozen=True, eq=False)
+class Assumed:
+    """Very likely its input, though the files do not prove it."""
+
+    inner: "Origin"
+    doubt: str
+
+
+Origin = (
+    Read | Constant | Computed | Merged | Mapped | Either | Stepped | Filtered | Padded | Assumed
+)
 
 
 def reads_in(origin: Origin) -> list[Read]:
@@ -87,4 +99,6 @@ def reads_in(origin: Origin) -> list[Read]:
 def parts(origin: Origin) -> tuple[Origin, ...]:
     if isinstance(origin, Read | Constant):
         return ()
-    return (origin.inner,) if isinstance(origin, Stepped | Filtered | Padded) else origin.inputs
+    if isinstance(origin, Stepped | Filtered | Padded | Assumed):
+        return (origin.inner,)
+    return origin.inputs

@@ -34,6 +34,7 @@ class Script:
     def __init__(self, rendered: Rendered, dialect: str, path: str) -> None:
         self.path = path
         self._rendered = rendered
+        self._skips_macros = False
         self.dialect = Dialect.get_or_raise(dialect)
         self._unreadable = f"cannot be read as {dialect} SQL"
         try:
@@ -100,6 +101,18 @@ class Script:
     def is_parsed(self) -> bool:
         return self._outline.query is not None
 
+    @property
+    def hides_clauses(self) -> bool:
+        """An unknown macro stands where a join or a union could."""
+        query = self._outline.query
+        aliases = query.find_all(exp.TableAlias) if query else ()
+        return self._skips_macros or any(alias.name.startswith(UNKNOWN) for alias in aliases)
+
+    @property
+    def groups_rows(self) -> bool:
+        kinds = (TokenType.GROUP_BY, TokenType.DISTINCT)
+        return any(token.token_type in kinds for token in self._tokens)
+
     def output(self, name: str) -> Origin | None:
         """The origin of the model's column `name`. None if it surely has no such column."""
         query = self._outline.query
@@ -126,6 +139,7 @@ class Script:
             return Outline(self._tokens, self._rendered.sql, self.dialect)
         # An unknown macro on a line of its own is as likely to be a clause as a value.
         if len(tokens := self._without_lone_macros()) < len(self._tokens):
+            self._skips_macros = True
             with suppress(*PARSE_FAILURES):
                 return Outline(tokens, self._rendered.sql, self.dialect)
         return Outline([], "", self.dialect)
@@ -158,7 +172,7 @@ class Script:
         if not isinstance(node, MAPPING_NODES):
             return None
         read = [(condition, Operand(result)) for condition, result in branches(node)]
-        arms = tuple(Arm(condition, result) for condition, result in read if condition)
+        arms = tuple(Arm(condition.folded(), result) for condition, result in read if condition)
         fallback = read[-1][1] if len(read) > len(arms) else None
 
         if cut.name == "case":

@@ -43,7 +43,7 @@ def _null_cause(value: Operand, script: Script) -> str | None:
     if value.kind == "mapping":
         return "a value that no arm names" if value.is_partial_mapping else None
     origin = script.origin(value.column) if value.column else None
-    while isinstance(origin, o.Stepped | o.Filtered):
+    while isinstance(origin, o.Stepped | o.Filtered | o.Assumed):
         origin = origin.inner
     if isinstance(origin, o.Mapped) and not origin.has_fallback:
         return f"a value that the CASE behind {value} does not name"

@@ -1,17 +1,27 @@
 """A non-null ELSE that would give a new category a plausible answer."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from failloud.audit import shapes
 from failloud.audit.hit import Hit, finding_at
 from failloud.audit.shapes import Shape
 from failloud.audit.site import Site
 from failloud.core.words import count, quoted
 from failloud.report import Severity
+from failloud.rules import Value
 
 RULE = "silent-else"
 
 
-def check(site: Site, *, strict: bool) -> Hit | None:
-    """A verdict on every fallback, harmless ones too."""
+def check(site: Site, *, strict: bool) -> Iterator[Hit]:
+    """A verdict on every fallback, harmless ones too, and on an arm that acts as one."""
+    for reading in filter(None, (site, site.catch_all)):
+        if hit := _judge(reading, strict):
+            yield replace(hit, site=site)
+
+
+def _judge(site: Site, strict: bool) -> Hit | None:
     mapping = site.mapping
     if not mapping.fallback:
         return None
@@ -31,17 +41,23 @@ def check(site: Site, *, strict: bool) -> Hit | None:
         )
         return Hit(finding, mapping.span, site, is_harmless=True)
 
-    if site.domain.values is not None:
-        details["values"] = site.taken
+    # An arm that could not be rendered may take any of the values.
+    taken = [] if mapping.unrendered else site.taken
+    notes = site.provenance
+    if mapping.unrendered:
+        place = mapping.unrendered[0].place
+        notes += (f"the arm at {place} could not be rendered, so what gets past it is unknown",)
+    elif site.domain.values is not None:
+        details["values"] = taken
     finding = finding_at(
         RULE,
         mapping.fallback_span,
-        _message(site),
+        _message(site, taken),
         _help(site, shape),
-        label=f"takes {quoted(site.taken)}" if site.taken else "",
+        label=f"takes {quoted(taken)}" if taken else "",
         severity="error" if is_raised else _severity(site, shape),
         identity=f"{site.identity} {mapping.fallback}".lower(),
-        notes=site.provenance,
+        notes=notes,
         details=details | {"subject": str(mapping.subject), "fallback": str(mapping.fallback)},
         related=site.declared_at,
     )
@@ -58,19 +74,21 @@ def _severity(site: Site, shape: Shape) -> Severity:
     return "error" if is_plain and len(mapping.arms) > 1 and site.domain.is_open else "warning"
 
 
-def _message(site: Site) -> str:
+def _message(site: Site, taken: list[Value]) -> str:
     subject, fallback = site.mapping.subject, site.mapping.fallback
-    if not site.taken:
+    if not taken:
         return f"any new value of {subject} will become {fallback}"
-    verb = "becomes" if len(site.taken) == 1 else "become"
-    values = count(len(site.taken), "value")
+    verb = "becomes" if len(taken) == 1 else "become"
+    values = count(len(taken), "value")
     return f"{values} of {subject} {verb} {fallback}, and so will every new one"
 
 
 def _help(site: Site, shape: Shape) -> str:
     if shape.verdict == "sentinel":
         return "make sure that someone would notice these rows, or name each value"
-    if site.domain.values is not None:
+    if site.mapping.written_as:
+        return "this arm acts as an ELSE: make it name the values that it is for"
+    if site.domain.values is not None and not site.mapping.unrendered:
         return "name each value and drop the ELSE, or run `failloud audit --fix`"
     return (
         "name each value and drop the ELSE, or if there can be no others, "

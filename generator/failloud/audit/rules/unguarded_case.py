@@ -4,13 +4,14 @@ from failloud.audit.hit import Hit, finding_at
 from failloud.audit.nulls import is_null_caught
 from failloud.audit.shapes import leaks_null
 from failloud.audit.site import Site
+from failloud.sql.mapping import UNSEEN, Mapping
 
 RULE = "unguarded-case"
 
 
 def check(site: Site) -> Hit | None:
     mapping = site.mapping
-    if not leaks_null(mapping):
+    if not leaks_null(mapping) or _takes_new_values(mapping):
         return None
     # A `not_null` test cannot stand where an arm means to give NULL.
     if not site.model or any(result.kind == "null" for result in mapping.results):
@@ -27,3 +28,7 @@ def check(site: Site) -> Hit | None:
         notes=site.provenance,
     )
     return Hit(finding, mapping.span, site)
+
+
+def _takes_new_values(mapping: Mapping) -> bool:
+    return bool(mapping.catch_all) or mapping.falls_through(UNSEEN) is False

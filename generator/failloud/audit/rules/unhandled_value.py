@@ -12,7 +12,7 @@ RULE = "unhandled-value"
 def check(site: Site) -> Hit | None:
     mapping = site.mapping
     raises = mapping.fallback is not None and mapping.fallback.kind == "error"
-    if not raises and not leaks_null(mapping):
+    if mapping.unrendered or (not raises and not leaks_null(mapping)):
         return None
     missing = [value for value in site.taken if not mapping.may_name(value)]
     if not raises and not site.domain.declarations:
