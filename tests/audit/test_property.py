@@ -80,10 +80,12 @@ def test_the_audit_agrees_with_duckdb(project):
             [VALUES + [None] * (not is_required)],
         )
         before = rows()
-        reached = {status for status, state in before if f"'{state}'" == FALLBACK} - {None}
 
         [finding] = elses("--all", "--strict")
         if "values" in finding["details"]:
+            # An arm that takes every new value is reported in place of the ELSE.
+            fallback = finding["details"]["fallback"]
+            reached = {status for status, state in before if f"'{state}'" == fallback} - {None}
             assert set(finding["details"]["values"]) == reached
             seen["named"] += 1
         elses("--fix", "--strict")
