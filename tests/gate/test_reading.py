@@ -30,7 +30,7 @@ def verdict(inbox, content, name="feed.csv"):
         (ROWS.replace("\n", ",,\n"), "", 2),
         (ROWS.replace(",a", ',  "a, b" '), "", 2),
         (ROWS.replace(",b", ',"1 High St, Flat 2\nLeeds, UK, Earth"'), "", 2),
-        (ROWS + "\x1a", "", 2),
+        (ROWS + "\t\n\x1a", "", 2),
         (ROWS + "Total,2,\n,,\n", "skip_last_lines: 1", 2),
         (ROWS + '\n"End" of file\n\n2 rows', "skip_last_lines: 2", 2),
     ],
@@ -76,6 +76,9 @@ def test_rows_between_stray_quotes_of_a_csv_warn(inbox):
     inbox.contract(PARTS)
     content = 'name,stock,note\na,1,"bent\nb,none,x\nc,3,4"\n'
     assert verdict(inbox, content) == (1, [("not-checked", 2)])
+    inbox.contract(PARTS + "columns: partial")
+    content = 'name,stock,note,"size\na,none,x,4"\nb,2,x,5\n'
+    assert verdict(inbox, content) == (1, [("not-checked", 1)])
 
 
 @pytest.mark.parametrize(
@@ -185,13 +188,13 @@ def test_nan_in_parquet_is_within_no_bound(inbox, rule, rows):
 
 @pytest.mark.parametrize("name", ["feed.csv", "feed.jsonl"])
 def test_a_wide_files_rules_reach_across_its_columns(inbox, name):
-    names = [f"f{n}" for n in range(210)]
+    names = [f"f{n}" for n in range(410)]
     fields = dict.fromkeys(names, "type: integer")
-    fields["f0"] += ", constraints: {min: 5}, where: \"F209 = 1 and 'it''s' <> ''\""
+    fields["f0"] += ", constraints: {min: 5}, where: \"F409 = 1 and 'it''s' <> ''\""
     fields["f150"] += ", unique: true"
     listed = "".join(f"  {each}: {{{field}}}\n" for each, field in fields.items())
-    inbox.contract(f"fields:\n{listed}checks: [{{holds: f1 <= f208}}]\n")
-    rows = [dict.fromkeys(names, 1) | change for change in ({"f209": 0}, {"f1": 2, "f205": "x"})]
+    inbox.contract(f"fields:\n{listed}checks: [{{holds: f1 <= f408}}]\n")
+    rows = [dict.fromkeys(names, 1) | change for change in ({"f409": 0}, {"f1": 2, "f205": "x"})]
     lines = ["", *map(json.dumps, rows)]
     if name.endswith("csv"):
         lines = [",".join(map(str, line)) for line in (names, *(row.values() for row in rows))]

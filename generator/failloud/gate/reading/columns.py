@@ -19,6 +19,7 @@ from failloud.rules.types import Family
 ROW = '"failloud row"'
 _WIDE = 200
 _BATCH = 100
+_COLUMNS_A_TABLE = 400
 _TOKEN = re.compile(r"""'[^']*'|--[^\n]*|/\*.*?\*/|("(?:[^"]|"")*")|([\w$]+)""", re.DOTALL)
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class _Reading:
 class TypedRows:
     def __init__(self, contract: Contract, table: FileTable, layout: Layout) -> None:
         self._table = table
-        self._rows = table.rows
+        self._stored_in: dict[str, str] = {}
         self._readings: list[_Reading] = []
         self._settings = FileSettings.of(contract)
         self._contract = contract
@@ -62,10 +63,13 @@ class TypedRows:
         }
 
     def store_if_wide(self, database: Database) -> None:
-        """So that the file is read once, and not once a batch."""
-        if self._is_wide:
-            database.execute(f'create or replace temp table "failloud rows" as {self._rows}')
-            self._rows = ""
+        """Spares each batch a reading of the file. One table of all would not fit in memory."""
+        sources = list({each.source: None for each in self._readings if self._is_wide})
+        for start in range(0, len(sources), _COLUMNS_A_TABLE):
+            name, part = quote(f"failloud part {start}"), sources[start : start + _COLUMNS_A_TABLE]
+            query = f"select {', '.join(part)} from ({self._table.rows})"
+            database.execute(f"create or replace temp table {name} as {query}")
+            self._stored_in |= dict.fromkeys(part, name)
 
     def batches(self, items: Sequence[T]) -> list[Sequence[T]]:
         """One a query: DuckDB's time to plan one grows with the square of its columns."""
@@ -90,7 +94,10 @@ class TypedRows:
         if numbered:
             parsed.append(f"row_number() over () as {ROW}")
             selected.append(ROW)
-        rows = f"({self._rows})" if self._rows else '"failloud rows"'
+        rows = f"({self._table.rows})"
+        if self._stored_in:
+            tables = {self._stored_in[each.source] for each in readings or self._readings[:1]}
+            rows = " positional join ".join(sorted(tables))
         inner = f"select {', '.join(parsed) or 1} from {rows}"
         return f"(select {', '.join(selected) or 1} from ({inner}))"
 

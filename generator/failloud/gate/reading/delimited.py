@@ -12,7 +12,7 @@ from failloud.core import progress
 from failloud.core.words import count
 from failloud.gate.reading.engine import path_literal
 from failloud.gate.reading.records import (
-    END_OF_FILE,
+    BLANKS,
     Record,
     UnpairedQuote,
     hides_rows,
@@ -26,6 +26,8 @@ from failloud.rules.statements.file import FileSettings
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20
+_MOST_DIRECT_COLUMNS = 1000
+"""To pass over empty rows DuckDB holds every column in memory, and a copy has none of them."""
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 _TOTALS = re.compile(r"(?i)total|\b(sum|count|rows|records|trailer|end|eof)")
 
@@ -45,7 +47,8 @@ class Delimited(FileTable):
         self._skipped, self._trailer = settings.skip_lines or bool(hint), settings.skip_last_lines
         self._has_quotes = True
         delimiters = settings.delimiter or (hint[1] if hint else _DELIMITERS)
-        self._delimiter, (line, header, _) = self._header(delimiters, set(map(folded, names)))
+        self._delimiter, self._header_record = self._header(delimiters, set(map(folded, names)))
+        line, header, _ = self._header_record
         if len(header) > MAX_COLUMNS:
             raise Unreadable(f"the header is over the limit of {MAX_COLUMNS:,} columns", line)
         self.columns = self._all_columns = [
@@ -59,10 +62,13 @@ class Delimited(FileTable):
         has_plain_top = '"' not in "".join(top[: line - 1]) and (
             len({each[len(each.rstrip("\r\n")) :] for each in top}) == 1
         )
-        if has_plain_top and not self._trailer and all(each.name for each in self.columns):
+        has_plain_header = len(self.columns) <= _MOST_DIRECT_COLUMNS and all(
+            each.name for each in self.columns
+        )
+        if has_plain_top and has_plain_header and not self._trailer:
             plain = self._file.as_utf8(self._scratch)
             if is_one_a_line(plain):
-                self.rows = self._read(plain, self._delimiter, skip=line - 1)
+                self.rows = f"{self._read(plain, self._delimiter, line - 1)} where {self._filled()}"
                 return
         self.recover()
 
@@ -90,27 +96,27 @@ class Delimited(FileTable):
         self.doubts: dict[str, Unreadable] = {}
         with path.open("w", encoding="utf-8", newline="") as copy:
             writer = csv.writer(copy)
-            writer.writerow(column.sql for column in self._all_columns)
-            records = self._body()
-            for record in records:
+            records = self._above_trailer()
+            for n, record in enumerate(records):
                 if len(record.source) > 1 and hides_rows(record, self._delimiter, width):
                     self._doubt_quote(record)
                 if len(record.cells) != width:
                     raise _misshapen(record, width, records, self._trailer)
-                if unused:
-                    unused = {n for n in unused if not record.cells[n]}
-                writer.writerow(record.cells)
+                if n and unused:
+                    unused = {place for place in unused if not record.cells[place]}
+                writer.writerow(record.cells if n else range(width))
         # A spreadsheet saves every column that was ever touched.
         kept = [column for n, column in enumerate(self._all_columns) if n not in unused]
         self.columns = kept or self._all_columns
         self.rows = self._read(path, ",", skip=0)
 
-    def _body(self) -> Iterator[Record]:
-        """The records between the header and the trailer."""
+    def _above_trailer(self) -> Iterator[Record]:
+        """The header, then the rows."""
         trailer = self._trailer_lines()
-        end = trailer[0][0] - 1 if trailer else None
+        header_end = self._header_record.line + len(self._header_record.source) - 1
+        end = max(trailer[0][0] - 1, header_end) if trailer else None
         last = None
-        for last in islice(self._records(is_strict=True, end=end), 1, None):
+        for last in self._records(is_strict=True, end=end):
             yield last
         if last and trailer and _is_like(trailer[0][1], last, self._delimiter):
             self.doubts["trailer"] = Unreadable(
@@ -123,7 +129,7 @@ class Delimited(FileTable):
         """Found without splitting them, since a trailer's quotes need not pair up."""
         if not self._trailer:
             return ()
-        blank = f' "\r\n{END_OF_FILE}{self._delimiter}'
+        blank = f'{BLANKS}"{self._delimiter}'
         filled = (each for each in enumerate(self._file.lines(), 1) if each[1].strip(blank))
         return deque(filled, self._trailer)
 
@@ -178,11 +184,13 @@ class Delimited(FileTable):
             is_strict=is_strict,
         )
 
+    def _filled(self) -> str:
+        if len(self.columns) == 1:
+            return f"trim(c0, {literal(BLANKS)}) <> ''"
+        return f"c0 <> '' or concat({', '.join(each.sql for each in self.columns)}) <> ''"
+
     def _read(self, path: Path, delimiter: str, skip: int) -> str:
         names = [column.sql for column in self._all_columns]
-        filled = f"c0 <> '' or concat({', '.join(names)}) <> ''"
-        if not names[1:]:
-            filled = "trim(c0, ' ' || chr(26)) <> ''"
         # No field equals this nullstr. With the usual one, DuckDB allows an extra field if empty.
         return f"""
             select * from read_csv(
@@ -191,7 +199,7 @@ class Delimited(FileTable):
                 delim = {literal(delimiter)}, quote = '"', escape = '"',
                 nullstr = chr(10), allow_quoted_nulls = false,
                 columns = {{{", ".join(f"{name}: 'varchar'" for name in names)}}}
-            ) where {filled}"""
+            )"""
 
 
 def _misshapen(record: Record, width: int, rest: Iterator[Record], trailer: int) -> Unreadable:

@@ -12,7 +12,8 @@ from failloud.gate.reading.source import MAX_LINE_BYTES, Unreadable
 _CHUNK_BYTES = 1 << 18
 _ALL_BUT_QUOTES_AND_ENDS = bytes(set(range(256)) - set(b'"\r\n'))
 _PADDED_QUOTE = re.compile(rb' "(?!"\w)')
-END_OF_FILE = "\x1a"  # as Windows' `copy` appends it
+BLANKS = " \t\r\n\f\v\xa0\x1a"
+"""Windows' `copy` ends a file with the last of these."""
 
 
 class Record(NamedTuple):
@@ -46,7 +47,7 @@ def split(
     start = skip + 1
     try:
         for cells in csv.reader(taken(), delimiter=delimiter, quotechar=quote, strict=is_strict):
-            if any(cells) if len(cells) != 1 else cells[0].strip(" " + END_OF_FILE):
+            if any(cells) if len(cells) != 1 else cells[0].strip(BLANKS):
                 yield Record(start, cells, source)
             start += len(source)
             source = []

@@ -57,6 +57,10 @@ class HasType(FileCheck):
         if _NULL_WORDS.fullmatch(value):
             setting = f"`file: {{null_values: ['', '{value}']}}`"
             return f"if that means no value, put {setting} in the contract"
+        if self.family == "integer" and re.fullmatch(r"[\d.]+[eE]\+\d+", value):
+            return "a spreadsheet may have rounded them; have the column exported as text"
+        if self.family in ("integer", "decimal") and re.fullmatch(r"-?\d{1,18}", value):
+            return "in JSON, a number in quotes is text"
         if (example := _SPELLINGS.get(self.family)) and re.search(r"\d", value):
             return f"if the file spells them another way, say how in the contract, as in {example}"
         return ""
