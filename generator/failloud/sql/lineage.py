@@ -10,13 +10,14 @@ from sqlglot import exp
 from sqlglot.helper import seq_get
 
 from failloud.sql import origin as o
-from failloud.sql.condition import Predicate, read_condition
+from failloud.sql.condition import Junction, Predicate, read_condition
 from failloud.sql.jinja.unknown import UNKNOWN, relation_in
 from failloud.sql.mapping import branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand, peel
 from failloud.sql.origin import Origin
 from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, union_parts
 
+_MAX_EARLIER_ARMS = 50
 _BY_POSITION = "a union lines up the columns of a `select *` by position"
 
 
@@ -25,6 +26,7 @@ class Lineage:
         """`parsed` gives the whole of a select item, of which the tree may hold only the name."""
         self._parsed = parsed
         self._outputs: dict[tuple[int, str], Origin | None] = {}
+        self._numbers: dict[int, dict[int, int]] = {}
         self._asked: dict[int, set[str]] = {}
         self._conditions: dict[int, Predicate] = {}
         self._branches: dict[int, list[tuple[Predicate | None, exp.Expr]]] = {}
@@ -100,19 +102,15 @@ class Lineage:
     ) -> tuple[list[tuple[Predicate, bool]], exp.Expr]:
         """The WHENs that must hold, or must have failed, to reach a node; and its clause."""
         guards: list[tuple[Predicate, bool]] = []
-        path, name = {id(node)}, node.name.lower()
+        name = node.name.lower()
+        path: list[exp.Expr] = []
         while node.parent and node.parent is not select:
+            path.append(node)
             node = node.parent
             if isinstance(node, exp.AggFunc | exp.Window):
                 break  # it sees rows that the mappings further out do not
             if isinstance(node, MAPPING_NODES) and node.arg_key != "ifs" and self._asks(node, name):
-                passed: list[tuple[Predicate, bool]] = []
-                for condition, result in self._branches_of(node):
-                    if id(result) in path:
-                        guards += passed + ([(condition, False)] if condition else [])
-                    if condition:
-                        passed.append((condition, True))
-            path.add(id(node))
+                guards += self._guards_of(node, path)
         while node.parent and node.parent is not select:
             node = node.parent
         return guards, node
@@ -244,6 +242,22 @@ class Lineage:
         if id(node) not in self._conditions:
             self._conditions[id(node)] = read_condition(node)
         return self._conditions[id(node)]
+
+    def _guards_of(self, mapping: exp.Expr, path: list[exp.Expr]) -> list[tuple[Predicate, bool]]:
+        """Of the branch whose result is on the path."""
+        arms = self._branches_of(mapping)
+        if id(mapping) not in self._numbers:
+            self._numbers[id(mapping)] = {id(result): n for n, (_, result) in enumerate(arms)}
+        numbers = self._numbers[id(mapping)]
+        guards: list[tuple[Predicate, bool]] = []
+        for number in (numbers[id(node)] for node in path if id(node) in numbers):
+            own = arms[number][0]
+            # Leaving out the earlier arms only lets more values in, and keeps a wide CASE linear.
+            if not own or number <= _MAX_EARLIER_ARMS:
+                guards.append((Junction(False, tuple(c for c, _ in arms[:number] if c)), True))
+            if own:
+                guards.append((own, False))
+        return guards
 
     def _asks(self, mapping: exp.Expr, name: str) -> bool:
         if id(mapping) not in self._asked:
