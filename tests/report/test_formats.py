@@ -167,3 +167,38 @@ def test_a_file_that_cannot_be_saved_is_an_error(name, shop, tmp_path):
     assert result.status == 2
     assert str(tmp_path / name) in result.stderr
     assert (tmp_path / "kept").read_text() == "mine"
+
+
+@pytest.mark.parametrize("command", [["audit"], ["lint"], ["explain"], ["explain", "--coverage"]])
+def test_a_report_replaces_an_earlier_one_of_any_format(command, shop, tmp_path):
+    for format_ in (*FORMATS, "text"):
+        result = shop.failloud(*command, "--save", format_, tmp_path / "report.out")
+        assert result.status in (0, 1), result.output
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("rows.json", '{"findings": [], "summary": {}}'),
+        ("rows.json", '[{"id": 1}]'),
+        ("README.md", "### failloud\n"),
+        ("notes.txt", "3 errors.\nFix them.\n"),
+        ("Makefile", "all:\n"),
+        ("scan.sarif", '{"runs": [{"tool": {"driver": {"name": "other"}}}]}'),
+        ("failloud.yml", ""),
+    ],
+)
+def test_a_file_that_is_no_report_is_kept(name, content, shop, tmp_path):
+    (tmp_path / name).write_text(content)
+    result = shop.failloud("audit", "--save", "json", tmp_path / name)
+    assert (result.status, (tmp_path / name).read_text()) == (2, content)
+
+
+def test_an_input_is_kept_even_if_it_looks_like_a_report(tmp_path):
+    (tmp_path / "feed.yml").write_text("fields: {id: {type: integer}}")
+    rows = tmp_path / "rows.json"
+    rows.write_text("[]")
+    respelt = tmp_path / ".." / tmp_path.name / rows.name
+    result = failloud("gate", tmp_path / "feed.yml", rows, "--save", "json", respelt)
+    assert (result.status, rows.read_text()) == (2, "[]")
+    assert "this run reads it" in result.stderr

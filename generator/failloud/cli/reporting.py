@@ -2,20 +2,22 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from failloud.core.errors import InputError, Place
-from failloud.disk.files import Folder
+from failloud.disk.files import Folder, os_errors
 from failloud.report import SEVERITIES, Report, Severity
 from failloud.report.formats import FORMATS, render
+from failloud.report.recognition import is_report
 
 PATHS_START_AT = "failloud.folder"
 """The key in click's `meta` for the folder that a report's paths are relative to."""
-_REPORT_SUFFIXES = ("", ".json", ".log", ".md", ".sarif", ".txt")
+_PROJECT_SUFFIXES = (".avsc", ".csv", ".py", ".sql", ".yaml", ".yml")
+"""Of files that a run finds by itself, and reads even when they are empty."""
 
 
 def reporting(command: Callable[..., Report]) -> Callable[..., None]:
@@ -40,9 +42,12 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
     def run(
         format_: str, save: Sequence[tuple[str, Path]], fail_on: Severity, **options: Any
     ) -> None:
+        inputs = _paths_among(options.values())
         for _, file in save:
-            _check_replaceable(file)
+            _check_replaceable(file, inputs)
         report = command(**options)
+        for _, file in save:
+            _check_replaceable(file, inputs)  # the run may have written it, as a test or as state
         context = click.get_current_context()
         move = _from_repository(context.meta.get(PATHS_START_AT, Path.cwd()))
         for saved_format, file in save:
@@ -60,14 +65,24 @@ def _from_repository(folder: Path) -> Callable[[Place], Place]:
     return lambda at: Place(Path(os.path.relpath(folder / at.path, top)).as_posix(), at.line)
 
 
-def _check_replaceable(file: Path) -> None:
-    # Saving replaces the file, which must not happen to a device or a link's target.
-    if file.is_symlink() or (file.exists() and not file.is_file()):
-        raise InputError(f"cannot save to {file}: it is not a regular file")
+def _paths_among(options: Iterable[object]) -> set[str]:
+    values = (each for value in options for each in (value if type(value) is tuple else [value]))
+    return {os.path.realpath(value) for value in values if isinstance(value, Path)}
+
+
+def _check_replaceable(file: Path, inputs: set[str]) -> None:
     # In `--save json *.csv`, the shell makes the first input the report's name.
-    if file.exists() and file.suffix not in _REPORT_SUFFIXES and file.stat().st_size:
-        help = "--save takes a format, and then the name of the report"
-        raise InputError(f"cannot save to {file}: it exists, and is no report", help=help)
+    help = "--save takes a format, and then the name of the report"
+    with os_errors("read", str(file)):
+        # The new file takes the old one's place, which must not befall a device or a link's target.
+        if file.is_symlink() or (file.exists() and not file.is_file()):
+            raise InputError(f"cannot save to {file}: it is not a regular file")
+        if os.path.realpath(file) in inputs:
+            raise InputError(f"cannot save to {file}: this run reads it", help=help)
+        if file.exists() and not (
+            is_report(file) if file.stat().st_size else file.suffix not in _PROJECT_SUFFIXES
+        ):
+            raise InputError(f"cannot save to {file}: it exists, and is no report", help=help)
 
 
 def _save(file: Path, text: str) -> None:
