@@ -165,3 +165,22 @@ def test_a_clause_that_became_no_test_is_a_warning(project):
 def test_no_contracts_is_said_aloud(project):
     (project.root / "contracts/orders.yml").unlink()
     assert [found["rule"] for found in project.findings("generate")] == ["no-contracts"]
+
+
+@pytest.mark.parametrize("folder", ["contracts", "../contracts"])
+def test_a_tracked_test_needs_its_contract_and_settings_tracked(project, folder):
+    contract = f"{folder}/parcels.yml"
+    project.write(
+        {
+            "models/parcels.sql": "select 1 as id",
+            contract: "fields: {id: {required: true}}",
+            "failloud.yml": f"contracts: [{contract}]",
+        }
+    )
+    project.git("init", "..")
+    project.failloud("generate")
+    project.git("add", "tests", "models")
+    findings = project.findings("generate", "--require-tracked")
+    assert {each["path"] for each in findings} == {contract, "failloud.yml"}
+    project.git("add", "..")
+    assert project.findings("generate", "--require-tracked") == []

@@ -94,15 +94,11 @@ def test_the_users_bytes_are_kept_and_restored(project, name):
 @pytest.mark.parametrize(
     "text",
     [
-        "models:\n  - {name: orders}\n",
-        ORDERS + "    tests: [mine]\n",
-        ORDERS + "    tests: &shared\n      - mine\n  - name: other\n    tests: *shared\n",
-        "models:\n  - name: other\n    tests: &a\n      - mine\n  - name: orders\n    tests: *a\n",
         ORDERS + "  - name: orders\n",
         ORDERS + "    # failloud: begin.\n    description: x\n",
         ORDERS + "   broken: [\n",
     ],
-    ids=["brackets", "listed in brackets", "anchor", "alias", "twice", "no end mark", "broken"],
+    ids=["twice", "no end mark", "broken"],
 )
 def test_yaml_that_cannot_take_the_lines_is_refused(project, text):
     project.write({PATH: text, "failloud.yml": "style: generic"})
@@ -152,3 +148,24 @@ def test_dbt_runs_the_tests_of_every_kind_of_relation(project):
 
     assert run.status == 0, run.output
     assert {f"failloud_{name}_id_required" for name in names} <= set(project.results())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "models:\n  - {name: orders}\n",
+        "models: [{name: orders}]\n",
+        ORDERS + "    tests: [mine]\n",
+        ORDERS + "    data_tests: []\n",
+        ORDERS + "    tests: &shared\n      - mine\n  - name: other\n    tests: *shared\n",
+        "models:\n  - name: other\n    tests: &a\n      - mine\n  - name: orders\n    tests: *a\n",
+        "models:\n  - &base\n    name: orders\n  - <<: *base\n    name: other\n",
+        "models:\n  - &a\n    name: other\n    tests:\n      - mine\n  - <<: *a\n    name: orders",
+    ],
+)
+def test_an_entry_with_no_room_for_lines_gets_a_singular_test(project, text):
+    project.write({PATH: text})
+    assert generate(project, "generic") == text
+    [test] = (project.root / "tests/failloud").iterdir()
+    assert "failloud.required('id')" in test.read_text()
+    assert project.findings("generate", "--check") == []

@@ -10,16 +10,21 @@ from failloud.contract.findings import no_contracts, unenforced_findings
 from failloud.core import progress
 from failloud.core.errors import Place
 from failloud.core.words import count
-from failloud.disk.git import tracked_files
+from failloud.disk.git import tracked_files, untracked_among
 from failloud.generate import Plan, plan_tests
-from failloud.project import Bindings, Project
+from failloud.project import Binding, Bindings, Project
+from failloud.project.settings import SETTINGS_FILE
 from failloud.report import Finding, Report
 
 
 @click.command()
 @project_dir_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if a test is stale.")
-@click.option("--require-tracked", is_flag=True, help="Exit with 1 if git does not track a test.")
+@click.option(
+    "--require-tracked",
+    is_flag=True,
+    help="Exit with 1 on an untracked test or contract.",
+)
 @reporting
 @progress.shown("generate")
 def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Report:
@@ -47,7 +52,7 @@ def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Re
             f"{'Wrote' if text else 'Removed'} {path}" for path, text in plan.changes.items()
         ]
     if require_tracked:
-        findings += _untracked(project, plan)
+        findings += _untracked(project, plan, bound)
 
     rules = sum(len(binding.calls) for binding in bindings.all)
     state = "" if plan.changes else "; the tests are up to date"
@@ -59,11 +64,18 @@ def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Re
     return Report(project.settings.with_severities(findings), remarks, summary)
 
 
-def _untracked(project: Project, plan: Plan) -> list[Finding]:
-    tracked = tracked_files(project.folder.root)
-    message = "git does not track this generated test, so the commit would leave it out"
+def _untracked(project: Project, plan: Plan, bound: list[Binding]) -> list[Finding]:
+    root = project.folder.root
+    tracked = tracked_files(root)
+    origins = {SETTINGS_FILE, *(binding.contract.place.path for binding in bound)}
+    origins.update(call.rule.clause.place.path for binding in bound for call in binding.calls)
+    installed = project.config.get_text("packages-install-path") or "dbt_packages"
+    doubtful = [path for path in origins - tracked if not Path(path).is_relative_to(installed)]
+    nouns = dict.fromkeys(untracked_among(root, doubtful), "source of generated tests")
+    nouns |= {path: "generated test" for path in plan.outputs if path not in tracked}
+    message = "git does not track this {}, so the commit would leave it out"
+    help = "`git add` it, and commit again"
     return [
-        Finding("untracked-test", "error", Place(path), message, "`git add` it, and commit again")
-        for path in plan.outputs
-        if path not in tracked
+        Finding("untracked-test", "error", Place(path), message.format(noun), help)
+        for path, noun in nouns.items()
     ]

@@ -34,3 +34,11 @@ def absent_submodules(start: Path) -> list[Path]:
 
 def tracked_files(root: Path) -> set[str]:
     return set(git(root, "ls-files", "-z").decode(errors="replace").split("\0"))
+
+
+def untracked_among(root: Path, paths: list[str]) -> list[str]:
+    """Those that this repository could track. A submodule's files, or those outside, it cannot."""
+    top = Path(os.fsdecode(git(root, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+    inside = [path for path in paths if path and (root / path).resolve().is_relative_to(top)]
+    listed = git(root, "ls-files", "-z", "--others", "--", *inside) if inside else b""
+    return sorted(set(listed.decode(errors="replace").split("\0")).intersection(inside))

@@ -28,6 +28,8 @@ class Node:
     """False for a quoted scalar, or a collection in brackets."""
     source: Sequence[str] = ()
     """The lines of a scalar that goes on below its key, cut to the scalar's own text."""
+    is_shared: bool = False
+    """An alias repeats it, or it is the repeat."""
 
     @property
     def place(self) -> Place:

@@ -126,6 +126,7 @@ class _Parser:
         return self.copy(self.anchors[anchor], key, depth)
 
     def copy(self, original: Node, key: str, depth: int) -> Node:
+        original.is_shared = True
         node = replace(original, key=key)
         self.admit(node, depth)
         if isinstance(node.value, list):

@@ -18,6 +18,12 @@ _END = "# failloud: end"
 _USE_SINGULAR = "or set `style: singular` in failloud.yml"
 
 
+def has_room(entry: Node) -> bool:
+    """Whether whole lines can join the entry's tests, and reach no other entry."""
+    lists = (node for key, node in entry.entries().items() if key in TEST_KEYS)
+    return all(node.block and not node.is_shared for node in (entry, *lists))
+
+
 def with_tests(text: str, path: str, wanted: Mapping[Relation, TestList]) -> str:
     """The file's text with exactly these marked tests."""
     newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
@@ -109,12 +115,6 @@ def _entries(root: Node) -> Iterator[Entry]:
 def _insertion(entry: Node, lines: list[str], tests: TestList) -> tuple[int, list[str]]:
     keys = entry.entries()
     listed = next((keys[key] for key in TEST_KEYS if key in keys), None)
-    for node in (entry, listed):
-        if node and not node.block:
-            raise node.error(
-                "cannot add marked lines to YAML that is written in brackets",
-                f"write it with one item a line, {_USE_SINGULAR}",
-            )
     name = keys.get("name") or keys["v"]
     name_line = lines[name.line - 1]
     indent = len(name_line) - len(name_line.lstrip(" -"))

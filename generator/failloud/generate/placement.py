@@ -6,21 +6,22 @@ from collections.abc import Mapping
 from failloud.document import Node
 from failloud.generate.calls import header
 from failloud.generate.generic import TestList, scalar
-from failloud.generate.marked import BEGIN, with_tests
+from failloud.generate.marked import BEGIN, has_room, with_tests
 from failloud.project import Project, Relation
 from failloud.project.dbt_tests import is_generated, listed_tests
-from failloud.project.versions import TEST_KEYS, version_entries
+from failloud.project.versions import version_entries
 
 
 def takes_generic_tests(project: Project, relation: Relation) -> bool:
     """Whether YAML has a place for tests of this relation alone, where they displace none."""
     if relation.package or relation.version == "0":  # dbt would test the latest in place of 0
         return False
+    described = project.properties.of(Relation(relation.name, relation.source))
     if relation.source or relation.name not in project.versions:
-        return True
-    model = project.properties.of(Relation(relation.name))[0].node
+        return all(has_room(entry.node) for entry in described)
+    model = described[0].node
     own = version_entries(model).get(relation.version)
-    if not own or not all(node.block for node in (own, *map(own.get, TEST_KEYS)) if node):
+    if not own or not has_room(own):
         return False
     # A version that lists any test no longer inherits those of its model.
     return _has_users_tests(own) or not _has_users_tests(model)
