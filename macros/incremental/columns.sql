@@ -16,18 +16,7 @@
 
 {# The same for the model's SQL, from a query that reads no rows. #}
 {% macro _selected_paths(has_structs) %}
-    {#
-        dbt runs sql_header again, where a `create temp macro` would find itself already there. So it is
-        rolled back, where the engine can and the transaction holds no earlier hook's work.
-    #}
-    {% set header = config.get('sql_header') %}
-    {% set undo_header = header and target.type in ['duckdb', 'postgres']
-        and pre_hooks[0].transaction and 'guard_incremental' in pre_hooks[0].sql %}
-    {% if undo_header %}
-        {% call statement() %} commit; begin {% endcall %}
-    {% endif %}
-
-    {% set query = get_empty_subquery_sql(model.compiled_code, header) %}
+    {% set query = get_empty_subquery_sql(model.compiled_code, config.get('sql_header')) %}
     {% set columns = [] %}
     {% if has_structs %}
         {% do columns.extend(adapter.get_column_schema_from_query(query)) %}
@@ -36,10 +25,6 @@
         {% for name in run_query(query).column_names %}
             {% do columns.append({'name': name, 'dtype': ''}) %}
         {% endfor %}
-    {% endif %}
-
-    {% if undo_header %}
-        {% call statement() %} rollback; begin {% endcall %}
     {% endif %}
     {{ return(failloud._column_paths(columns)) }}
 {% endmacro %}

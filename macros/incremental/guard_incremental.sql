@@ -1,4 +1,4 @@
-{# A pre-hook that stops an incremental run whose SQL and table no longer have the same columns. #}
+{# A pre-hook that stops an incremental run whose SQL and table no longer have the same columns, or whose types lose data. #}
 {% macro guard_incremental() %}
     {% if not is_incremental() or model.language != 'sql' %}
         {{ return('') }}
@@ -10,7 +10,21 @@
 
     {% set columns = adapter.get_columns_in_relation(this) %}
     {% set stored = failloud._column_paths(columns) %}
+
+    {#
+        dbt runs sql_header again, where a `create temp macro` would find itself already there. So it is
+        rolled back, where the engine can and the transaction holds no earlier hook's work.
+    #}
+    {% set undo_header = config.get('sql_header') and target.type in ['duckdb', 'postgres']
+        and pre_hooks[0].transaction and 'guard_incremental' in pre_hooks[0].sql %}
+    {% if undo_header %}
+        {% call statement() %} commit; begin {% endcall %}
+    {% endif %}
     {% set selected = failloud._selected_paths(has_structs=columns[0].flatten is defined) %}
+    {% set lossy = failloud._lossy_columns(alters=policy == 'sync_all_columns', has_same_members=stored | sort == selected | sort) %}
+    {% if undo_header %}
+        {% call statement() %} rollback; begin {% endcall %}
+    {% endif %}
 
     {# append_new_columns adds whole columns only: never a member to a struct that is there. #}
     {% set lost, added, unfilled = [], [], [] %}
@@ -25,14 +39,14 @@
     {% endfor %}
 
     {% set table = this.schema ~ '.' ~ this.identifier %}
-    {% if lost or unfilled %}
+    {% if lost or unfilled or lossy %}
         {% set lines = [] %}
         {% for side, paths in [('the SQL, but not in the table', lost + added), ('the table, but not in the SQL', unfilled)] if paths %}
             {% do lines.append('in ' ~ side ~ ': ' ~ failloud._printable(paths | join(', '), 2000)) %}
         {% endfor %}
         {% do exceptions.raise_compiler_error(failloud._diagnostic(
-            'error[incremental-columns]: ' ~ model.name ~ ' and its table ' ~ table ~ ' have different columns',
-            lines,
+            'error[incremental-columns]: ' ~ model.name ~ ' and its table ' ~ table ~ ' have different ' ~ ('columns' if lines else 'types'),
+            lines + lossy,
             failloud._refresh_advice('the run stopped before it wrote to the table. To rebuild it, run')
                 + [('help', 'if the difference is meant, set `failloud_guard: false` in the meta config of ' ~ model.name)]
         )) %}

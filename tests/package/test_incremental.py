@@ -55,12 +55,31 @@ INCREMENTAL = {
     "from_ephemeral": ("", *["select * from {{ ref('inlined') }}"] * 2),
     "far_below": ("", *["select id from {{ ref('between') }}"] * 2),
     "marts": ("", ONE, TWO),
+    "rounds": ("", "select 1 as n", "select 1.25 as n"),
+    "rescaled": (APPEND, "select 1.5::numeric(9, 2) as n", "select 1.125::numeric(9, 3) as n"),
+    "single": ("", "select 1::real as n", "select 16777217::bigint as n"),
+    "dated": ("", "select date '2020-01-01' as n", "select timestamp '2020-01-01 08:00' as n"),
+    "zeros": ("", "select 7 as n", "select '007' as n"),
+    "member_rounds": ("", "select {'a': [1]} as n", "select {'a': [1.5]} as n"),
+    "sync_rounds": (SYNC, "select 1.25 as n", "select 1 as n"),
+    "sync_widens": (SYNC, "select 1 as n", "select 1.25 as n"),
+    "fits": ("", "select 1.5::numeric(9, 2) as n", "select 2.25::numeric(18, 6) as n -- end"),
+    "narrower": ("", "select 1.5 as n, now() as t", "select 2 as n, current_date as t"),
+    "declared": (
+        f"{APPEND}, contract={{'enforced': true}}",
+        *["select 1.5::numeric(9, 2) as n"] * 2,
+    ),
+    "nulls": ("", "select 1 as n", "select null::numeric as n"),
 }
 ELSEWHERE = """
     gains loses append_gains append_renames sync_gains fails opted_out respelt pinned
     from_ephemeral far_below marts plain
     """.split()
 """The models whose SQL and settings mean the same on the other engines."""
+ON_POSTGRES = (
+    "int4 rounds rescaled single dated sync_rounds sync_widens fits narrower nulls declared".split()
+)
+LOSSY = "rounds rescaled single dated zeros member_rounds sync_rounds".split()
 STOPPED = {
     "gains": "in the SQL, but not in the table: extra",
     "loses": "in the table, but not in the SQL: extra",
@@ -101,7 +120,7 @@ def models(changed):
 
 
 def runs_on(engine, name):
-    return engine == "duckdb" or name in ELSEWHERE or (engine, name) == ("postgres", "int4")
+    return engine == "duckdb" or name in ELSEWHERE or (engine == "postgres" and name in ON_POSTGRES)
 
 
 def case(name, *values):
@@ -111,7 +130,9 @@ def case(name, *values):
 
 @pytest.fixture(scope="module")
 def runs(warehouse, engine):
-    project = warehouse({"dbt_project.yml": SET_UP})
+    declared = "models: [{name: declared, columns: [{name: n, data_type: 'numeric(9, 2)'}]}]"
+    has_declared = runs_on(engine, "declared")
+    project = warehouse({"dbt_project.yml": SET_UP, "models/a.yml": declared * has_declared})
 
     def write(changed):
         files = models(changed).items()
@@ -139,7 +160,7 @@ def runs(warehouse, engine):
     changed = run("run", "--target", "dev")
     command = re.search(r"dbt (run --full-refresh .*)", changed.results["gains"]["message"])[1]
     refreshed = run(*command.split())
-    after = run("run", "--select", "gains+", "append_gains", "sync_*")
+    after = run("run", "--select", "gains+", "append_gains", "sync_*", "--exclude", "sync_rounds")
     return SimpleNamespace(
         first=first, again=again, changed=changed, refreshed=refreshed, after=after
     )
@@ -157,6 +178,13 @@ def test_it_stops_the_run_and_leaves_the_table_untouched(runs, name, words):
     message = runs.changed.results[name]["message"]
     assert f"error[incremental-columns]: {name} and its table main.{name}" in message
     assert words in message
+    assert runs.changed.tables[name] == runs.again.tables[name] != []
+
+
+@pytest.mark.parametrize("name", map(case, LOSSY))
+def test_it_stops_a_type_that_would_change_a_value(runs, name):
+    message = runs.changed.results[name]["message"]
+    assert re.search(r"n is .* in the SQL, but .* in the table, which changes [12] value", message)
     assert runs.changed.tables[name] == runs.again.tables[name] != []
 
 
@@ -181,7 +209,8 @@ def test_it_warns_where_dbt_adds_the_column(runs, name, column):
     "name",
     [
         case(name)
-        for name in "opted_out respelt requoted unchanged int4 sync_loses plain in_python".split()
+        for name in """opted_out respelt requoted unchanged int4 sync_loses plain in_python
+            sync_widens fits narrower nulls declared""".split()
     ],
 )
 def test_it_lets_other_models_through(runs, name):
