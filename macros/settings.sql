@@ -10,6 +10,15 @@
 {% endmacro %}
 
 
+{# Refuses a bad value even in a run that has no use for it, so that it cannot lie in wait. #}
+{% macro _check_vars() %}
+    {% for name in ['failloud_lookback', 'failloud_time_rules'] %}
+        {% do failloud._enabled(name) %}
+    {% endfor %}
+    {% do failloud._clock() if var('failloud_as_of', none) not in [none, ''] %}
+{% endmacro %}
+
+
 {# Why time-based rules are skipped in this run, or none when they apply. #}
 {% macro _time_rules_off() %}
     {% if not failloud._enabled('failloud_time_rules') %}
@@ -22,7 +31,7 @@
 {# The present in UTC, as time-based rules see it. #}
 {% macro _clock() %}
     {% set as_of = var('failloud_as_of', none) %}
-    {{ return(failloud._moment(as_of, 'var failloud_as_of') if as_of else failloud._now()) }}
+    {{ return(failloud._moment(as_of, 'var failloud_as_of') if as_of not in [none, ''] else failloud._now()) }}
 {% endmacro %}
 
 
@@ -37,13 +46,22 @@
 {% endmacro %}
 
 
-{# dbt ignores a misspelt var. Only those on the command line can be listed. #}
-{% macro _explain_unknown_vars() %}
+{# dbt ignores a misspelt var or key of `meta`. Of the vars, only those on the command line can be listed. #}
+{% macro _explain_unknown_vars(results) %}
     {% set known = ['failloud_as_of', 'failloud_lookback', 'failloud_plan', 'failloud_show_values', 'failloud_time_rules'] %}
     {% set messages = [] %}
     {% for name in invocation_args_dict.get('vars') or {} if (name | string).startswith('failloud_') and name not in known %}
         {% do messages.append(failloud._diagnostic(
             'warning[unknown-var]: ' ~ failloud._printable(name, 80) ~ ' has no effect', [], [('help', 'the vars are ' ~ known | join(', '))]
+        )) %}
+    {% endfor %}
+    {% set keys = [] %}
+    {% for result in results %}
+        {% do keys.extend(result.node.config.get('meta') or {}) %}
+    {% endfor %}
+    {% for name in keys | map('string') | unique(case_sensitive=true) if name.startswith('failloud_') and name not in ['failloud_guard', 'failloud_plan'] %}
+        {% do messages.append(failloud._diagnostic(
+            'warning[unknown-var]: ' ~ failloud._printable(name, 80) ~ ' has no effect in `meta`', [], [('help', 'its keys are failloud_guard, failloud_plan')]
         )) %}
     {% endfor %}
     {{ return(messages) }}

@@ -3,7 +3,10 @@
     {% set text = failloud._text(expr) %}
     {% if failloud._enabled('failloud_show_values') %}
         {% set quote = failloud._literal("'") %}
-        {% set value = quote ~ ' || substring(' ~ text ~ ', 1, 200) || ' ~ quote %}
+        {# dbt prints the error, and a CI runner obeys `##[` anywhere, or `::` after a line break. #}
+        {% set shown = "replace(replace(replace(replace(substring(%s, 1, 200), chr(10), ' '), chr(13), ' '), '##[', %s), '##vso[', %s)"
+            | format(text, failloud._literal('##\\['), failloud._literal('##vso\\[')) %}
+        {% set value = quote ~ ' || ' ~ shown ~ ' || ' ~ quote %}
     {% else %}
         {# Still reads the row: a planner may evaluate a constant message, and raise on clean data. #}
         {% set value = "'(hidden)' || substring(" ~ text ~ ', 1, 0)' %}

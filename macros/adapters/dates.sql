@@ -49,9 +49,6 @@
 
 {# Whether a time is NULL, or is text that cannot be read as one and so compares wrongly with a bound. #}
 {% macro _is_undated(time) %}
-    {{ return(adapter.dispatch('is_undated', 'failloud')(time)) }}
+    {% set is_garbled = failloud._is_garbled(time, 'timestamp') %}
+    {{ return(time ~ ' is null' if is_garbled == 'false' else '(' ~ time ~ ' is null or ' ~ is_garbled ~ ')') }}
 {% endmacro %}
-
-{% macro default__is_undated(time) -%}
-    {{ time }} is null
-{%- endmacro %}

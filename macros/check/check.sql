@@ -16,6 +16,7 @@
         ) %}
     {% endif %}
 
+    {% do failloud._check_vars() %}
     {% set members = failloud._members(members, relation) %}
     {% set window = failloud._window(lookback, relation, members) if lookback else {} %}
     {% set given = rules | list + window.get('rules', []) %}
@@ -59,10 +60,25 @@
         ) %}
         {% do rule.update({'where': failloud._with_relations(rule.where, rule)}) if rule.where %}
         {% do rule.update(failloud['_' ~ rule.kind](rule, checked)) %}
+        {% if rule.skipped %}
+            {% do rule.update({'query': failloud._without_rows(rule, checked), 'fails': none, 'is_daily': false, 'replayed': none}) %}
+        {% endif %}
         {% do built.append(rule) %}
     {% endfor %}
     {{ return(built) }}
 {% endmacro %}
+
+
+{# A skipped rule's query. It finds nothing, but fails as the rule would if a column is missing. #}
+{% macro _without_rows(rule, checked) -%}
+    {%- set terms = ['false'] %}
+    {%- for column in (rule.columns + [rule.get('time'), rule.get('by')] + rule.get('entity', [])) | select %}
+        {%- do terms.append(failloud._column(column) ~ ' is null') %}
+    {%- endfor -%}
+    select {{ failloud._text('null') }} as failloud_value, 1 as failloud_count, 0 as failloud_warning
+    from {{ checked }}
+    where {{ failloud._in_scope(rule, terms | join(' and ')) }}
+{%- endmacro %}
 
 
 {# The columns that a rule reads, as the user names them. #}

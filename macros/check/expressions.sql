@@ -31,6 +31,18 @@
 {% endmacro %}
 
 
+{# A rule's column as a double, for a measure of many rows. Other text stops the query, which must not quote a hidden value. #}
+{% macro _measurable(rule) %}
+    {% set column = failloud._column(rule.columns[0]) %}
+    {% if rule.shows_values %}
+        {{ return(failloud._double(column)) }}
+    {% endif %}
+    {# It reads the row, since a planner may evaluate a constant message. #}
+    {% set message = failloud._literal('failloud: a value of ' ~ rule.names[0] ~ ' is not a number') ~ ' || substring(' ~ failloud._text(column) ~ ', 1, 0)' %}
+    {{ return(failloud._unless_garbled(column, 'decimal', failloud._double(column), failloud._raise(message, 'double precision'))) }}
+{% endmacro %}
+
+
 {# `predicate`, narrowed by the rule's `where`. The line break ends any comment in the user's SQL. #}
 {% macro _in_scope(rule, predicate) %}
     {{ return('(' ~ predicate ~ ') and (' ~ rule.where ~ '\n    )' if rule.where else predicate) }}
@@ -45,7 +57,7 @@
         {{ return([column, operator, bound] | join(' ')) }}
     {% endif %}
     {% set subject = 'the ' ~ rule.kind ~ ' of ' ~ rule.names[0] ~ ', if not a number,' %}
-    {{ return([failloud._utc(column), operator, failloud._moment(bound, subject)] | join(' ')) }}
+    {{ return(failloud._unless_garbled(column, 'timestamp', [failloud._utc(column), operator, failloud._moment(bound, subject)] | join(' '))) }}
 {% endmacro %}
 
 

@@ -1,6 +1,7 @@
 {#
     Members of structs and JSON columns become columns of a subquery around the relation. For each of
-    `given`, by its name: its `path`, `alias`, `sql` and `holder`, and `text` if it is read from JSON as another type.
+    `given`, by its name: its `path`, `alias`, `sql` and `holder`, `text` if it is read from JSON as another type,
+    and `is_garbled` if it is read from text that may be no JSON.
 #}
 {% macro _members(given, relation) %}
     {% if not given %}
@@ -30,6 +31,7 @@
             'sql': failloud._parsed(read.sql, member.type) if is_parsed else read.sql,
             'holder': failloud._read_member(failloud._column(roots[loop.index0]), member.path[:-1], catalog, member.get('json')).sql,
             'text': read.sql if is_parsed else none,
+            'is_garbled': read.get('is_garbled'),
         }}) %}
     {% endfor %}
     {{ return(members) }}
@@ -64,7 +66,13 @@
         {% set is_json = is_declared_json and not columns or target.type in ['snowflake', 'redshift'] %}
     {% endif %}
     {% if is_json %}
-        {{ return({'sql': failloud._json_member(sql, path[1:], type or (none if is_declared_json else 'super')), 'is_json': true}) }}
+        {% set is_garbled = failloud._is_garbled(sql, 'json') if not type or failloud._family(type) == 'string' else 'false' %}
+        {% set member = failloud._json_member(sql, path[1:], type or (none if is_declared_json else 'super')) %}
+        {{ return({
+            'sql': member if is_garbled == 'false' else failloud._unless_garbled(sql, 'json', member, 'null'),
+            'is_json': true,
+            'is_garbled': none if is_garbled == 'false' else is_garbled,
+        }) }}
     {% endif %}
     {{ return(failloud._read_member(failloud._struct_member(sql, path[1]), path[1:], found and found[0].fields or [], false)) }}
 {% endmacro %}
@@ -110,31 +118,48 @@
 {% endmacro %}
 
 
-{# A rule for each typed member of JSON, on the rows of the `rules` that name it. They see a value of another type as NULL. #}
+{# A rule for each typed member of JSON, and for each text that holds JSON. Other rules see what breaks these as NULL. #}
 {% macro _member_type_rules(members, rules) %}
-    {% set added = [] %}
-    {% for name, member in members.items() if member.text %}
-        {% set naming, scopes = [], [] %}
-        {% for rule in rules if name in failloud._names_read(rule) %}
-            {% do naming.append(rule) %}
-            {% do scopes.append(rule.where and failloud._with_relations(rule.where, rule)) %}
-        {% endfor %}
-        {% set scopes = scopes | unique(case_sensitive=true) | list if scopes and not scopes | reject | list else [] %}
-        {% set tolerances = naming | map(attribute='tolerate') | unique | list %}
-        {% set own = naming | selectattr('names', 'equalto', [name]) | list %}
-        {% set rule = failloud._rule('member_type', [name], {
-            'where': '(' ~ scopes | join('\n) or (') ~ '\n)' if scopes[1:] else scopes | join,
-            'tolerate': tolerances[0] if tolerances | length == 1 else none,
-            'pii': not own or naming | selectattr('pii') | list | length > 0,
-            'key': own[0].key if own else none,
-        }, {'member': member}) %}
-        {% do added.append(dict(rule, columns=['text_of_' ~ member.alias])) %}
+    {% set added, holders = [], {} %}
+    {% for name, member in members.items() %}
+        {% if member.text %}
+            {% set rule = failloud._rule('member_type', [name], failloud._member_options([name], rules), {'member': member}) %}
+            {% do added.append(dict(rule, columns=['text_of_' ~ member.alias])) %}
+        {% endif %}
+        {% do holders.setdefault(member.is_garbled, []).append(name) if member.is_garbled %}
+    {% endfor %}
+    {% for is_garbled, names in holders.items() %}
+        {# The text may hold personal members that no rule names. #}
+        {% set options = dict(failloud._member_options(names, rules), pii=true, key=none) %}
+        {% do added.append(failloud._rule('member_type', members[names[0]].path[:1], options, {'is_garbled': is_garbled})) %}
     {% endfor %}
     {{ return(added) }}
 {% endmacro %}
 
 
+{# The keywords for a rule on the rows of those `rules` that read any of `names`. #}
+{% macro _member_options(names, rules) %}
+    {% set naming, scopes = [], [] %}
+    {% for rule in rules if failloud._names_read(rule) | select('in', names) | list %}
+        {% do naming.append(rule) %}
+        {% do scopes.append(rule.where and failloud._with_relations(rule.where, rule)) %}
+    {% endfor %}
+    {% set scopes = scopes | unique(case_sensitive=true) | list if scopes and not scopes | reject | list else [] %}
+    {% set tolerances = naming | map(attribute='tolerate') | unique | list %}
+    {% set own = naming | selectattr('names', 'equalto', names) | list %}
+    {{ return({
+        'where': '(' ~ scopes | join('\n) or (') ~ '\n)' if scopes[1:] else scopes | join,
+        'tolerate': tolerances[0] if tolerances | length == 1 else none,
+        'pii': not own or naming | selectattr('pii') | list | length > 0,
+        'key': own[0].key if own else none,
+    }) }}
+{% endmacro %}
+
+
 {% macro _member_type(rule, checked) %}
+    {% if rule.is_garbled %}
+        {{ return({'must': 'hold well-formed JSON', 'fails': rule.is_garbled}) }}
+    {% endif %}
     {% set nouns = {'integer': 'an integer', 'decimal': 'a number', 'nested': 'an object or an array'} %}
     {{ return({
         'must': 'be ' ~ nouns.get(rule.member.type, 'a ' ~ rule.member.type),

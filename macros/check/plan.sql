@@ -34,11 +34,12 @@
 
 
 {% macro _plan(given, row_rules) %}
-    {% set plan = given or (config.get('meta') or {}).get('failloud_plan') or var('failloud_plan', 'auto') %}
-    {% if plan not in ['auto', 'one_scan', 'per_rule'] %}
-        {% do exceptions.raise_compiler_error("failloud: a plan is auto, one_scan or per_rule, not '" ~ plan ~ "'.") %}
-    {% elif plan != 'auto' %}
-        {{ return(plan) }}
+    {% set stated = [given, (config.get('meta') or {}).get('failloud_plan'), var('failloud_plan', none), 'auto'] | reject('in', [none, '']) | list %}
+    {% for plan in stated if plan not in ['auto', 'one_scan', 'per_rule'] %}
+        {% do exceptions.raise_compiler_error("failloud: a plan is auto, one_scan or per_rule, not '" ~ plan ~ "'. See failloud_plan.") %}
+    {% endfor %}
+    {% if stated[0] != 'auto' %}
+        {{ return(stated[0]) }}
     {% elif row_rules | length < 2 %}
         {{ return('per_rule') }}
     {% endif %}

@@ -16,7 +16,7 @@
         may_warn      the query also yields failloud_warning, 1 for a row that only warns
         in_words      as may_warn, and each value is a sentence that counts no rows and holds no pii
         fix           what to do when the data is right, to come before "the contract"
-        skipped       why the rule does not apply in this run
+        skipped       why the rule does not apply in this run. Its columns must exist all the same
 
     In a backtest the rule is also given `replay`, with SQL for a row's `age` in days. One that has a
     `query` then returns `replayed`, from _replayed, if it can be dated. One that `fails` rows is

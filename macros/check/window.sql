@@ -1,4 +1,4 @@
-{# The first day of a look-back, and the predicate for its rows. Empty when the run checks every row. #}
+{# The first day of a look-back, and the predicate for its rows. When the run checks every row, only its column is looked for. #}
 {% macro _window(lookback, relation, members) %}
     {% if lookback is not mapping or lookback.time is not string or not modules.re.fullmatch('[1-9][0-9]{0,4}', lookback.days | string) %}
         {% do exceptions.raise_compiler_error(
@@ -6,7 +6,7 @@
         ) %}
     {% endif %}
     {% if failloud._time_rules_off() or not failloud._enabled('failloud_lookback') %}
-        {{ return({}) }}
+        {{ return({'rules': [failloud._rule('lookback', [lookback.time], {'key': 'lookback_days'})]}) }}
     {% endif %}
 
     {% set since = failloud._days_after(failloud._today('UTC'), -(lookback.days | int)) %}
@@ -26,6 +26,9 @@
 
 {# A look-back that holds no row would pass whatever the data, as it does on the wrong column. #}
 {% macro _lookback(rule, checked) %}
+    {% if not rule.since %}
+        {{ return({'must': 'exist', 'query': failloud._without_rows(rule, checked)}) }}
+    {% endif %}
     {% set query -%}
     select 'no row does, so the look-back left no dated row to check' as failloud_value, 1 as failloud_count, 1 as failloud_warning
     from (select count(*) as found from (select 1 as one from {{ checked }} where {{ rule.is_within }} limit 1) as recent) as counted

@@ -187,8 +187,8 @@ days as (
 
 
 {# A column's `amount`, which is finite, and its `size`: the logarithm of one that is not zero. #}
-{% macro _number(scan, column) %}
-    {% set value = 'value_' ~ failloud._ask(scan['values'], failloud._double(failloud._column(column))) %}
+{% macro _number(scan, rule) %}
+    {% set value = 'value_' ~ failloud._ask(scan['values'], failloud._measurable(rule)) %}
     {% set n = failloud._ask(scan.amounts, value) %}
     {{ return({'amount': 'amount_' ~ n, 'size': 'size_' ~ n}) }}
 {% endmacro %}

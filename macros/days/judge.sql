@@ -22,9 +22,9 @@
         amount        the outcomes use `below` and `above`: how many such values lie on each side of `middle`
 #}
 {% macro _judged_days(must) %}
-    {% set skipped = failloud._time_rules_off() %}
-    {% set built = {'must': must, 'skipped': skipped, 'in_words': true, 'fix': 'list the day under `accepted` in'} %}
-    {{ return(dict(built, query=failloud._statements([])) if skipped else dict(built, is_daily=true)) }}
+    {{ return({
+        'must': must, 'is_daily': true, 'skipped': failloud._time_rules_off(), 'in_words': true, 'fix': 'list the day under `accepted` in',
+    }) }}
 {% endmacro %}
 
 

@@ -47,8 +47,9 @@
 {% endmacro %}
 
 
-{% macro duckdb__is_undated(time) -%}
-    ({{ time }} is null or typeof({{ time }}) = 'VARCHAR' and try_cast(cast({{ time }} as varchar) as timestamp) is null)
+{% macro duckdb__is_garbled(expr, family) -%}
+    {%- set type = 'double' if family == 'decimal' else family -%}
+    (typeof({{ expr }}) = 'VARCHAR' and {{ expr }} is not null and try_cast(cast({{ expr }} as varchar) as {{ type }}) is null)
 {%- endmacro %}
 
 

@@ -44,3 +44,12 @@
     {%- set types = {'integer': 'decimal(38, 0)', 'decimal': 'numeric', 'date': 'date', 'timestamp': 'timestamptz'} -%}
     cast({{ text }} as {{ types[family] }})
 {%- endmacro %}
+
+
+{# There is no safe cast, but a number can be told by its form. #}
+{% macro postgres__is_garbled(expr, family) -%}
+    {%- if family != 'decimal' %}false{% else -%}
+    (pg_typeof({{ expr }}) in ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype)
+        and cast({{ expr }} as text) !~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$' and {{ expr }} is not null)
+    {%- endif %}
+{%- endmacro %}

@@ -68,3 +68,8 @@
 {% macro redshift__try_cast(text, family) %}
     {{ return(failloud._double(text) if family == 'decimal' else failloud.postgres__try_cast(text, family)) }}
 {% endmacro %}
+
+
+{% macro redshift__is_garbled(expr, family) %}
+    {{ return('false') }}
+{% endmacro %}

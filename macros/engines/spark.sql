@@ -52,8 +52,10 @@
 {%- endmacro %}
 
 
-{% macro spark__is_undated(time) -%}
-    ({{ time }} is null or typeof({{ time }}) = 'string' and try_cast(cast({{ time }} as string) as timestamp) is null)
+{% macro spark__is_garbled(expr, family) -%}
+    {%- if family == 'json' %}false{% else -%}
+    (typeof({{ expr }}) = 'string' and {{ expr }} is not null and {{ failloud._try_cast(failloud._text(expr), family) }} is null)
+    {%- endif %}
 {%- endmacro %}
 
 

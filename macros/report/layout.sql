@@ -4,7 +4,8 @@
     {% for label, text in footnotes if text %}
         {% do body.append('= ' ~ label ~ ': ' ~ text | string | indent(label | length + 6)) %}
     {% endfor %}
-    {{ return(body | join('\n  ')) }}
+    {# A CI runner obeys `::` at the start of a line, and `##[` or `##vso[` anywhere in it. #}
+    {{ return(modules.re.sub('(?m)^\\s*(?=::)|##(?:vso)?(?=\\[)', '\\g<0>\\\\', body | join('\n  '))) }}
 {% endmacro %}
 
 

@@ -32,7 +32,7 @@
             'note: ' ~ failloud._count(windows.count(since), 'test') ~ ' looked back only to ' ~ since ~ ' (UTC)'
         ) %}
     {% endfor %}
-    {% do messages.extend(failloud._explain_unknown_vars()) %}
+    {% do messages.extend(failloud._explain_unknown_vars(results)) %}
     {% if var('failloud_as_of', none) %}
         {% do messages.append(
             'note: failloud_as_of is set, so the clock stands at the start of ' ~ var('failloud_as_of') ~ ' (UTC)'

@@ -14,7 +14,6 @@
     {% if rule.relation is not string and rule.relation.is_cte %}
         {{ return({
             'must': 'have the declared columns',
-            'query': failloud._statements([]),
             'in_words': true,
             'skipped': 'an ephemeral model has no columns to look at',
         }) }}

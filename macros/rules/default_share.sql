@@ -24,7 +24,8 @@
     {% if rule.default is boolean %}
         {% set predicates = {default | lower: column ~ ' = ' ~ default | lower} %}
     {% elif rule.default is number %}
-        {% set predicates = {'0': column ~ ' = 0', default: column ~ ' = ' ~ default} %}
+        {% set number = column if rule.shows_values else failloud._unless_garbled(column, 'decimal', column, 'null') %}
+        {% set predicates = {'0': number ~ ' = 0', default: number ~ ' = ' ~ default} %}
     {% else %}
         {% set text = 'trim(' ~ failloud._text(column) ~ ')' %}
         {% set predicates = {'0 or blank': failloud._full_match(text, '(0+([.]0*)?)?')} %}

@@ -52,7 +52,7 @@
         {% set shares = [('null', 'NULL', failloud._rows_where(scan, failloud._column(rule.columns[0]) ~ ' is null'), 0.3)] %}
     {% else %}
         {% set watches = [failloud._size_watch(rule, scan)] %}
-        {% set number = failloud._number(scan, rule.columns[0]) %}
+        {% set number = failloud._number(scan, rule) %}
         {% set amounts = failloud._total(scan, 'count(' ~ number.amount ~ ')') %}
         {% set shares = [
             ('null', 'NULL or NaN', 'day_rows - ' ~ amounts, 0.3),

@@ -11,13 +11,14 @@
 
 
 {% macro _freshness(rule, checked) %}
-    {% set skipped = failloud._time_rules_off() %}
-    {% set time, clock = failloud._utc(failloud._column(rule.columns[0])), failloud._clock() %}
+    {% set column, clock = failloud._column(rule.columns[0]), failloud._clock() %}
+    {% set time = failloud._unless_garbled(column, 'timestamp', failloud._utc(column), 'null') %}
     {% set measures -%}
             max({{ time }}) as newest,
             min(case when {{ time }} = {{ dbt.date_trunc('day', time) }} then 1 else 0 end) as holds_dates
     {%- endset %}
-    {% set told = "coalesce('the newest row is from ' || " ~ failloud._text('newest') ~ " || ' UTC', 'no row has a time')" %}
+    {% set told = "coalesce('the newest row is from ' || " ~ failloud._text('newest') ~ " || ' UTC', 'no row has a time')" if rule.shows_values
+        else "case when newest is null then 'no row has a time' else 'the newest row is older' end" %}
     {% set query -%}
     select {{ told }} as failloud_value, 1 as failloud_count, 0 as failloud_warning
     from (
@@ -48,10 +49,10 @@
     {%- endset %}
     {{ return({
         'must': 'be at most ' ~ rule.hours ~ ' hours old',
-        'query': failloud._statements([]) if skipped else query,
-        'replayed': rule.replay and not skipped and failloud._replayed(dict(rule, shows_values=true), mornings),
+        'query': query,
+        'replayed': rule.replay and failloud._replayed(dict(rule, shows_values=true), mornings),
         'in_words': true,
-        'skipped': skipped,
+        'skipped': failloud._time_rules_off(),
     }) }}
 {% endmacro %}
 

@@ -23,5 +23,5 @@
         then mod(cast({{ failloud._text(column) }} as {{ exact }}), cast('{{ rule.value }}' as {{ exact }})) <> 0
         else {{ column }} is not null end
     {%- endset %}
-    {{ return({'must': 'be a multiple of ' ~ rule.value, 'fails': fails}) }}
+    {{ return({'must': 'be a multiple of ' ~ rule.value, 'fails': failloud._unless_garbled(column, 'decimal', fails)}) }}
 {% endmacro %}

@@ -11,12 +11,11 @@
 
 
 {% macro _not_in_future(rule, checked) %}
-    {% set skipped = failloud._time_rules_off() %}
-    {% set moment = failloud._utc(failloud._column(rule.columns[0])) %}
+    {% set column = failloud._column(rule.columns[0]) %}
     {% set clock = failloud._morning_after(rule.replay.calendar, rule.replay.age) if rule.replay else failloud._clock() %}
     {{ return({
         'must': 'not be in the future',
-        'fails': 'false' if skipped else moment ~ ' > ' ~ clock,
-        'skipped': skipped,
+        'fails': failloud._unless_garbled(column, 'timestamp', failloud._utc(column) ~ ' > ' ~ clock),
+        'skipped': failloud._time_rules_off(),
     }) }}
 {% endmacro %}

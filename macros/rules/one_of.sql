@@ -37,7 +37,9 @@
     {% set calls = rule.through | reverse | join('(') ~ '(' if rule.through else '' %}
     {% set text = calls ~ failloud._text(column) ~ ')' * rule.through | length %}
     {% for subject, literals in [(text, texts), (column, scalars)] if literals %}
-        {% do fails.append(subject ~ ' not in (' ~ literals | join(', ') ~ ')') %}
+        {% set is_unlisted = subject ~ ' not in (' ~ literals | join(', ') ~ ')' %}
+        {% set is_cast = subject == column and not rule.allowed | select('boolean') | list %}
+        {% do fails.append(failloud._unless_garbled(column, 'decimal', is_unlisted) if is_cast else is_unlisted) %}
     {% endfor %}
 
     {% set listed = shown[:6] | join(', ') ~ ' and ' ~ shown[6:] | length ~ ' more' if shown[8:] else shown | join(', ') %}

@@ -20,7 +20,7 @@
         {% do exceptions.raise_compiler_error("failloud: usual needs a range, such as median=[800, 2400].") %}
     {% endif %}
     {% set column = failloud._column(rule.columns[0]) %}
-    {% set amount = failloud._finite(failloud._double(column)) %}
+    {% set amount = failloud._finite(failloud._measurable(rule)) %}
     {% set percent = '100 * ' ~ failloud._double('count(case when %s then 1 end)') ~ ' / nullif(count(*), 0)' %}
     {% set measures, words, verdicts = [], [], [] %}
     {% for name, ends in rule.ranges.items() %}
@@ -29,7 +29,7 @@
         {% do measures.append(
             failloud._percentile(amount, failloud._percentile_metrics()[name]) if name in failloud._percentile_metrics()
             else 'sum(' ~ amount ~ ')' if name == 'sum'
-            else percent | replace('%s', column ~ (' is null' if name == 'null_share' else ' = 0'))
+            else percent | replace('%s', column ~ ' is null' if name == 'null_share' else failloud._measurable(rule) ~ ' = 0')
         ) %}
         {% do words.append('%s from %s%s to %s%s' | format(name, low, sign, high, sign)) %}
         {% set told = "'%s is ' || %s || '%s'" | format(name, failloud._figure('measure_' ~ loop.index), sign) %}
@@ -53,12 +53,11 @@
     ) as judged
     where failloud_value is not null
     {%- endset %}
-    {% set skipped = '--empty is set' if flags.EMPTY else none %}
     {{ return({
         'must': 'have its usual ' ~ words | join(', '),
-        'query': failloud._statements([]) if skipped else query,
+        'query': query,
         'in_words': true,
-        'skipped': skipped,
+        'skipped': '--empty is set' if flags.EMPTY else none,
     }) }}
 {% endmacro %}
 

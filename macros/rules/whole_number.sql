@@ -11,6 +11,7 @@
 
 
 {% macro _whole_number(rule, checked) %}
-    {% set number = failloud._double(failloud._column(rule.columns[0])) %}
-    {{ return({'must': 'be a whole number', 'fails': number ~ ' <> floor(' ~ number ~ ')'}) }}
+    {% set column = failloud._column(rule.columns[0]) %}
+    {% set number = failloud._double(column) %}
+    {{ return({'must': 'be a whole number', 'fails': failloud._unless_garbled(column, 'decimal', number ~ ' <> floor(' ~ number ~ ')')}) }}
 {% endmacro %}

@@ -87,3 +87,38 @@ def test_empty_builds_pass_and_skip_time_rules(shop):
     result = shop.dbt("build", "--empty")
     assert result.status == 0, result.output
     assert "skipped 1 rule, because --empty is set" in result.stdout
+
+
+SKIPPED = {
+    "fresh": "[failloud.freshness('gone', 1)]",
+    "future": "[failloud.not_in_future('gone')]",
+    "usual": "[failloud.usual('gone', median=[1, 2])]",
+    "drift": "[failloud.drift('gone', 'seen')]",
+    "sliced": "[failloud.drift('id', 'seen', by='gone')]",
+    "unit": "[failloud.unit('id', 'cents', 'gone')]",
+    "window": "[failloud.required('id')], lookback={'time': 'gone', 'days': 3}",
+}
+
+
+@pytest.mark.parametrize("flags", [["--empty"], ["--vars", "failloud_time_rules: false"]])
+def test_a_skipped_rule_still_needs_its_columns(warehouse, flags):
+    files = {"models/visits.sql": "select 1 as id, current_date as seen"}
+    for name, rules in SKIPPED.items():
+        files[f"tests/{name}.sql"] = f"{{{{ failloud.check(ref('visits'), {rules}) }}}}"
+    output = warehouse(files).dbt("build", *flags).output
+    assert output.count("error[missing-column]: visits has no column gone") == len(SKIPPED)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["failloud_plan: onescan", "failloud_plan: false", "failloud_lookback: 3", "failloud_as_of: 0"],
+)
+def test_a_bad_var_is_refused_by_a_test_that_has_no_use_for_it(shop, setting):
+    result = shop.dbt("test", "--select", "unread", "--vars", setting)
+    assert result.status == 1
+    assert setting.partition(":")[0] in shop.results()["unread"]["message"]
+
+
+def test_a_misspelt_key_of_meta_is_named(project):
+    project.write({"models/a.sql": "{{ config(meta={'failloud_plann': 'auto'}) }} select 1 as id"})
+    assert "failloud_plann has no effect in `meta`" in project.dbt("run").output

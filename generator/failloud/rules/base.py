@@ -33,6 +33,8 @@ class Rule(ABC):
     """The name of its findings, and of its macro unless `calls` says otherwise."""
     package_format: ClassVar[int] = 1
     """The oldest format of the dbt package that has the macro."""
+    shows_time: ClassVar[bool] = False
+    """A failure may show a value of the contract's `time`."""
     is_repeatable: ClassVar[bool] = False
     """Two sentences of this kind on one field are two rules, which need not agree."""
 
@@ -256,7 +258,8 @@ class RuleSet:
 
     def hides_values(self, rule: Rule) -> bool:
         """A member is as personal as what holds it, and a column as what it holds."""
-        shown = [f"{name}.".lower() for name in rule.shown_fields]
+        time = [self.time] if self.time and rule.shows_time else []
+        shown = [f"{name}.".lower() for name in (*rule.shown_fields, *time)]
         return any(
             name.startswith(personal) or personal.startswith(name)
             for name in shown

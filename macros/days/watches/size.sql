@@ -7,7 +7,7 @@
     several without a second look at the rows.
 #}
 {% macro _size_watch(rule, scan) %}
-    {% set number = failloud._number(scan, rule.columns[0]) %}
+    {% set number = failloud._number(scan, rule) %}
     {% set sized = failloud._total(scan, 'count(' ~ number.size ~ ')') %}
     {% set means = [] %}
     {% for power in [1, 2, 3] %}

@@ -25,7 +25,7 @@
         {{ return(watches) }}
     {% endif %}
 
-    {% set amount = failloud._number(scan, rule.columns[0]).amount %}
+    {% set amount = failloud._number(scan, rule).amount %}
     {% set amounts = failloud._total(scan, 'count(' ~ amount ~ ')') %}
     {% do failloud._ask(scan.percentiles, amount) %}
     {# A day that differs has values on the wrong side of the usual percentiles, whatever its distribution. #}

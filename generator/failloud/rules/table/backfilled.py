@@ -13,6 +13,7 @@ from failloud.rules.table.base import TableRule
 class Backfilled(TableRule):
     kind = "backfilled"
     needs_warehouse = True
+    shows_time = True
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
