@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.tokens import TokenType
 
 EVERYWHERE = """
-    abs avg cast coalesce count dense_rank exp extract floor greatest lag lead least length ln lower
+    abs avg cast chr coalesce count dense_rank exp extract floor greatest lag lead least length ln lower
     max min mod nullif power rank replace round row_number sign sqrt substring sum trim upper
     """
 FUNCTIONS = {
@@ -20,7 +20,7 @@ FUNCTIONS = {
         timestampadd typeof from_json map try_cast try_element_at
         """,
     "redshift": """
-        chr convert_timezone date_trunc dateadd decimal percentile_cont regexp_instr timezone
+        convert_timezone date_trunc dateadd decimal percentile_cont regexp_instr timezone
         varchar json_extract_path_text json_serialize
         """,
     "snowflake": """
