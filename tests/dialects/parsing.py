@@ -7,8 +7,9 @@ from sqlglot import exp
 from sqlglot.tokens import TokenType
 
 EVERYWHERE = """
-    abs avg cast chr coalesce count dense_rank exp extract floor greatest lag lead least length ln lower
-    max min mod nullif power rank replace round row_number sign sqrt substring sum trim upper
+    abs avg cast chr coalesce count dense_rank exp extract floor greatest lag lead least length ln
+    lower max min mod nullif power rank replace round row_number sign sqrt substring sum trim
+    upper
     """
 FUNCTIONS = {
     "bigquery": """
