@@ -74,8 +74,11 @@ class Lineage:
         return tuple(map(self._column, found.values()))
 
     def _column(self, node: exp.Column) -> Origin:
-        select, column = node.find_ancestor(exp.Select), Column.of(node)
-        if not select:
+        select, column = node.find_ancestor(exp.Select, exp.Pivot), Column.of(node)
+        if isinstance(select, exp.Pivot):
+            table = select.this or select.parent
+            return (table and self._unpivoted(table, column.name)) or o.Computed()
+        if not isinstance(select, exp.Select):
             return o.Computed()
         guards, clause = self._guards(node, select)
         candidates = [
@@ -161,8 +164,9 @@ class Lineage:
         return o.Padded(origin) if is_padded else origin
 
     def _from_table(self, table: exp.Expr, name: str) -> Origin | None:
-        if table.args.get("pivots"):
-            return o.Computed()
+        return o.Computed() if table.args.get("pivots") else self._unpivoted(table, name)
+
+    def _unpivoted(self, table: exp.Expr, name: str) -> Origin | None:
         if isinstance(table, exp.Table) and (relation := relation_in(table.db)):
             return o.Computed() if table.alias_column_names else o.Read(relation, name)
         holder = cte_of(table) if isinstance(table, exp.Table) else table

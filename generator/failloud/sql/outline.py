@@ -101,6 +101,12 @@ class Outline:
         self._index(tree)
         return tree
 
+    def whole(self) -> list[exp.Expr]:
+        """The statements, with every select item parsed."""
+        for item in self._items:
+            self.parsed(item.node)
+        return self._statements
+
     def column_at(self, offset: int) -> exp.Column | None:
         """The column whose name starts at this offset of the SQL."""
         if count := bisect(self._items, offset, key=lambda item: item.tokens[0].start):

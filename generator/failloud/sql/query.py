@@ -46,7 +46,8 @@ def cte_of(table: exp.Table) -> exp.CTE | None:
         if isinstance(node, exp.With):
             visible = node.expressions[: child.index]
         else:
-            visible = [] if isinstance(child, exp.With) else getattr(node, "ctes", [])
+            clause = node.args.get("with_")
+            visible = clause.expressions if clause and clause is not child else []
         for cte in visible:
             if cte.alias.lower() == name:
                 return cte  # type: ignore[no-any-return]

@@ -11,6 +11,7 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from failloud.core.errors import InputError, Place
+from failloud.sql.compared import compared_columns
 from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
 from failloud.sql.jinja.marks import Rendered
 from failloud.sql.jinja.unknown import UNKNOWN
@@ -96,6 +97,15 @@ class Script:
         for token in self._tokens:
             if token.text.lower() in names and (node := self._outline.column_at(token.start)):
                 yield self.origin(Column.of(node))
+
+    def compared_columns(self) -> Iterator[Column]:
+        """The columns that a filter, a flag or a PIVOT compares with named values."""
+        for statement in self._outline.whole():
+            yield from compared_columns(statement)
+
+    def line_at(self, offset: int) -> str:
+        sql = self._rendered.sql
+        return sql[sql.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
 
     @property
     def is_parsed(self) -> bool:

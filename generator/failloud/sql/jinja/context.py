@@ -59,6 +59,7 @@ def dbt_context(
         "star": _constant("*"),
         "group_by": _constant("group by 1"),
         "union_relations": _union,
+        "pivot": _pivot,
     }
     adapter = {"dispatch": dispatch, "quote": lambda column: column}
     return {
@@ -91,6 +92,14 @@ def _union(relations: list[str], *_: Any, **__: Any) -> str:
     if isinstance(relations, Unknown):
         return f"select * from {relations}"
     return " union all by name ".join(f"select * from {relation}" for relation in relations)
+
+
+def _pivot(column: object, values: object, *_: Any, **__: Any) -> str:
+    """Enough to show which column it tests. Values read from the warehouse are not named ones."""
+    columns = Unknown.named("dbt_utils_pivot")
+    if isinstance(values, Unknown) and "get_column_values" in str.lower(values):
+        return columns
+    return f"max({column} = '{Unknown.named('value')}') as {columns}"
 
 
 def _constant(value: object) -> Callable[..., Any]:
