@@ -1,6 +1,6 @@
 """A finding of an audit rule, before annotations and the baseline are applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from failloud.audit.annotations import Annotation
@@ -20,6 +20,13 @@ class Hit:
     """Shown only with `--all`."""
     is_judged: bool = False
     """An annotation stands on it."""
+
+    def with_basis(self, basis: str = "") -> "Hit":
+        """Says how its mapping's values are known, unless it says so already."""
+        if not self.site or "basis" in self.finding.details:
+            return self
+        details = {**self.finding.details, "basis": basis or self.site.basis}
+        return replace(self, finding=replace(self.finding, details=details))
 
 
 def finding_at(

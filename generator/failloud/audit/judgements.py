@@ -75,6 +75,8 @@ def _spellings(hit: Hit) -> list[Value]:
 
 
 def _judged(hit: Hit, annotation: Annotation, problem: str) -> Hit:
+    if annotation.closes and not problem:
+        hit = hit.with_basis("declared")
     if hit.is_harmless:
         return hit
     values = hit.finding.details.get("values", [])

@@ -41,9 +41,8 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
         auditor = Auditor(project, bindings, dialect.name, options.strict)
         remarks, declined = _fix_all(auditor, selection)
 
-    found, harmless = findings_of(
-        Auditor(project, bindings, dialect.name, options.strict), selection
-    )
+    auditor = Auditor(project, bindings, dialect.name, options.strict)
+    found, harmless = findings_of(auditor, selection, options.list_all)
     elses = sum(finding.rule == "silent-else" for finding in (*found, *harmless))
     if options.write_baseline:
         baseline.write(found, lambda path: path in selection or not project.folder.exists(path))
@@ -73,11 +72,15 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
     return Report(findings, remarks, summary)
 
 
-def findings_of(auditor: Auditor, selection: Selection) -> tuple[list[Finding], list[Finding]]:
+def findings_of(
+    auditor: Auditor, selection: Selection, list_all: bool = False
+) -> tuple[list[Finding], list[Finding]]:
     """The findings that matter, and the harmless ones."""
+    hits = (hit for of_file in auditor.hits(selection) for hit in of_file)
+    # A basis costs a trace through other models, so a hit that nobody will see gets none.
+    hits = (hit.with_basis() if list_all or not hit.is_harmless else hit for hit in hits)
     # Without its site, a hit no longer keeps a syntax tree alive.
-    hits = (replace(hit, site=None) for of_file in auditor.hits(selection) for hit in of_file)
-    worst = [group[0] for group in worst_of_each(hits)]
+    worst = [group[0] for group in worst_of_each(replace(hit, site=None) for hit in hits)]
     found = [hit.finding for hit in worst if not hit.is_harmless]
     unread = unread_findings(auditor, selection.unread())
     found = auditor.project.settings.with_severities((*found, *unread))

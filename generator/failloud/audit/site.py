@@ -50,6 +50,13 @@ class Site:
         return f"{self.model}.{self.mapping.usage.alias or '<its result>'}"
 
     @property
+    def basis(self) -> str:
+        """How the subject's values are known."""
+        if self.domain.values is None:
+            return "guessed"
+        return "declared" if self.domain.declarations else "derived"
+
+    @property
     def declared_at(self) -> tuple[Place, ...]:
         return tuple(declaration.place for declaration in self.domain.declarations)
 

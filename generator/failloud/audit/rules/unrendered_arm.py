@@ -18,6 +18,7 @@ def check(site: Site, *, strict: bool) -> Hit | None:
         "write the values out, or keep them in a var or in a macro of this project",
         severity="error" if strict else "warning",
         identity=f"{site.identity} arm",
+        details={"basis": site.basis},
     )
     return Hit(finding, mapping.span)
 
