@@ -101,3 +101,10 @@ def test_a_doc_block_warns_in_dbt(shop):
     assert build.status == 0, build.output
     assert "WARN=1" in build.stdout
     assert "'lost'" in build.stdout
+
+
+def test_init_points_at_learn_and_lint_asks_its_drafts_only_for_an_owner(shop):
+    steps = shop.failloud("init").stdout.partition("Next steps:")[2]
+    commands = ["dbt deps", "failloud learn", "failloud generate", "dbt build"]
+    assert sorted(commands, key=steps.index) == commands
+    assert [finding["rule"] for finding in shop.findings("lint")] == ["missing-owner"]

@@ -39,6 +39,29 @@ def test_each_gap_has_its_finding(project, changes, rules):
     assert lint(project, **changes) == rules
 
 
+def drafts(project, header, stated=""):
+    for name in "abc":
+        contract = f"{header}\nmodel: {name}\nfields: {{id: {{required: true}}}}\n{stated}"
+        project.write({f"models/{name}.sql": "select 1 as id", f"contracts/{name}.yml": contract})
+    return project.findings("lint")
+
+
+@pytest.mark.parametrize("start", ["# Drafted by `failloud init`", "\ufeff# By `failloud learn`"])
+def test_drafts_share_one_finding_until_they_have_owners(project, start):
+    [finding] = drafts(project, f"{start}. It is yours to edit.")
+    assert (finding["rule"], finding["path"]) == ("missing-owner", "contracts/a.yml")
+    assert finding["details"]["paths"] == [f"contracts/{name}.yml" for name in "abc"]
+    assert drafts(project, start, "owner: checkout") == []
+
+
+@pytest.mark.parametrize(
+    ("header", "stated", "gaps"),
+    [("# Ours.", "", 6), ("# Drafted by `failloud init`.", "version: 1.0.0", 5)],
+)
+def test_a_contract_that_is_no_draft_is_asked_for_everything(project, header, stated, gaps):
+    assert len(drafts(project, header, stated)) == 3 * gaps
+
+
 def test_one_bad_contract_does_not_hide_the_next(project):
     project.write({f"contracts/{name}.yml": "fields: {id: {requried: true}}" for name in "ab"})
     findings = project.findings("lint")

@@ -76,10 +76,8 @@ def _next_steps(plan: SetupPlan, dry_run: bool) -> Iterator[list[str]]:
             yield [f"By hand, {step.purpose}:", *step.by_hand]
     if (remote := plan.options.remote) and not remote.revision and plan.steps:
         yield ["Pin the package's `revision` and the hooks' `rev` to a tag or a commit."]
-    if plan.drafts.files:
-        yield ["Review the drafts: name an owner, and drop `severity: warn` from rules you trust."]
-    elif not plan.drafts.existing:
-        yield ["Write a first contract, for the source whose values matter most."]
-    yield ["Run `dbt deps`, `failloud generate` and `dbt build`."]
+    yield ["Run `dbt deps`, then `failloud learn`, to draft contracts from your sources' data."]
+    yield ["Review the drafts: name an owner, and drop `severity: warn` from rules you trust."]
+    yield ["Run `failloud generate` and `dbt build`."]
     yield ["Run `failloud audit`, to find the fallbacks that would hide a new value."]
     yield ["Run `pre-commit install`, and commit the new files."]

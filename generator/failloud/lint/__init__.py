@@ -36,8 +36,9 @@ def lint_contracts(folder: Folder, project: Project | None, paths: Sequence[str]
         except InputError as error:
             findings.append(_invalid(error, contract.place.path))
     # The relations of one file share its owner, version and policy.
-    for contract in {contract.place.path: contract for contract in reversed(contracts)}.values():
-        findings += stewardship_findings(contract)
+    first_of_file = {contract.place.path: contract for contract in reversed(contracts)}.values()
+    findings += stewardship_findings(first_of_file, folder)
+    for contract in first_of_file:
         if contract.format == "avro" and contract.place.path.lower().endswith((".avsc", ".json")):
             findings += _avro_findings(folder, contract.place.path)
     return settings.with_severities(findings)

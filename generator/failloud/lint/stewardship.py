@@ -1,11 +1,16 @@
 """Checks that a contract has an owner, contacts, consumers, a version and a change policy."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from failloud.contract import Contract
 from failloud.contract.versions import parse_version
+from failloud.core.words import count, series
+from failloud.disk.files import Folder
 from failloud.report import Finding
 from failloud.rules.statements.policy import Policy
+
+_DRAFT_HEADER = re.compile(r"#.*\bfailloud (?:init|learn)\b")
 
 # What is missing, and where the native format and the others keep it.
 _WANTED = {
@@ -22,9 +27,42 @@ _WANTED = {
 }
 
 
-def stewardship_findings(contract: Contract) -> Iterator[Finding]:
-    if contract.format == "avro":
-        return  # it has no place for any of this
+def stewardship_findings(contracts: Iterable[Contract], folder: Folder) -> Iterator[Finding]:
+    """Drafts come by the dozen, so they are asked only for an owner, and all at once."""
+    ownerless = []
+    for contract in contracts:
+        if contract.format == "avro":
+            continue  # it has no place for any of this
+        if not _is_draft(contract, folder):
+            yield from _gaps(contract)
+        elif not contract.owner.team:
+            ownerless.append(contract)
+    if ownerless:
+        yield _ownerless_drafts(sorted(ownerless, key=lambda draft: draft.place))
+
+
+def _is_draft(contract: Contract, folder: Folder) -> bool:
+    """It keeps the header that `init` or `learn` gave it, and states no more than they write."""
+    return _stated(contract) <= {"owner"} and bool(
+        _DRAFT_HEADER.match(folder.read(contract.place.path).lstrip("\ufeff"))
+    )
+
+
+def _ownerless_drafts(drafts: list[Contract]) -> Finding:
+    names = series([draft.dataset for draft in drafts], most=3)
+    return Finding(
+        "missing-owner",
+        "warning",
+        drafts[0].place,
+        f"no owner is named in {count(len(drafts), 'draft')}: {names}",
+        "add `owner: {team: …}` to each, so that a failure says whom to tell",
+        identity="drafts",
+        related=tuple(draft.place for draft in drafts[1:]),
+        details={"paths": [draft.place.path for draft in drafts]},
+    )
+
+
+def _stated(contract: Contract) -> set[str]:
     policies = [rule.terms for rule in contract.of(Policy)]
     has = {
         "owner": contract.owner.team,
@@ -34,8 +72,13 @@ def stewardship_findings(contract: Contract) -> Iterator[Finding]:
         "consumers": contract.consumers,
         "version": contract.version,
     }
+    return {name for name, value in has.items() if value}
+
+
+def _gaps(contract: Contract) -> Iterator[Finding]:
+    stated = _stated(contract)
     for name, (noun, native, other) in _WANTED.items():
-        if not has[name]:
+        if name not in stated:
             help = f"add {native}" if contract.format == "native" else f"ask its owner for {other}"
             message = f"the contract {contract.dataset} has no {noun}"
             yield Finding(f"missing-{name}", "warning", contract.place, message, help)
