@@ -5,21 +5,7 @@
 {% macro _backtest() %}
     {% set request, deferred = failloud._request(), [] %}
     {% for test in request.tests %}
-        {% set relations = [failloud._requested_relation(test.relation)] %}
-        {% set rules = [] %}
-        {% for call in test.rules %}
-            {% if call.arguments.to %}
-                {% do relations.append(failloud._requested_relation(call.arguments.to)) %}
-                {% do call.arguments.update({'to': relations[-1]}) %}
-            {% endif %}
-            {% if call.arguments.reads %}
-                {% for named in call.arguments.reads %}
-                    {% do relations.append(failloud._requested_relation(named)) %}
-                {% endfor %}
-                {% do call.arguments.update({'reads': relations[-(call.arguments.reads | length):]}) %}
-            {% endif %}
-            {% do rules.append(failloud[call.macro](**call.arguments)) %}
-        {% endfor %}
+        {% set relations, rules = failloud._requested_rules(test) %}
         {% if execute %}
             {% set members = failloud._members(test.get('members'), relations[0]) %}
             {% set query = failloud._replay(loop.index0, relations[0], members, rules, test.calendar, request.days) %}

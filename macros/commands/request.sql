@@ -21,6 +21,44 @@
 {% endmacro %}
 
 
+{# The relations that a requested test reads, its own first, and its rules. #}
+{% macro _requested_rules(test) %}
+    {% set relations, rules = [failloud._requested_relation(test.relation)], [] %}
+    {% for call in test.rules %}
+        {% if call.arguments.to %}
+            {% do relations.append(failloud._requested_relation(call.arguments.to)) %}
+            {% do call.arguments.update({'to': relations[-1]}) %}
+        {% endif %}
+        {% if call.arguments.reads %}
+            {% for named in call.arguments.reads %}
+                {% do relations.append(failloud._requested_relation(named)) %}
+            {% endfor %}
+            {% do call.arguments.update({'reads': relations[-(call.arguments.reads | length):]}) %}
+        {% endif %}
+        {% do rules.append(failloud[call.macro](**call.arguments)) %}
+    {% endfor %}
+    {{ return([relations, rules]) }}
+{% endmacro %}
+
+
+{#
+    Tells what `macro` gives for each of the request's `items`. Jinja cannot catch an error, so the command
+    blames the item after the last result, and asks again for the rest.
+#}
+{% macro _for_each_item(macro) %}
+    {% set request = failloud._request() %}
+    {% if execute %}
+        {% do run_query('select 1') %}
+        {% do failloud._tell('connected', true) %}
+    {% endif %}
+    {% for item in request['items'] %}
+        {% set result = failloud[macro](item, request) %}
+        {% do failloud._tell('result', result) if execute %}
+    {% endfor %}
+    {{ return(failloud._deferred_query([])) }}
+{% endmacro %}
+
+
 {% macro _tell(topic, content) %}
     {% do log('failloud ' ~ topic ~ ': ' ~ tojson(content), info=true) %}
 {% endmacro %}
@@ -31,22 +69,29 @@
     to the inline query itself, so a query of one joins the list `deferred`, for _deferred_query.
 #}
 {% macro _answer(query, columns, relations, deferred) %}
-    {% set as_text -%}
+    {% if relations | selectattr('is_cte') | list %}
+        {% do deferred.append(failloud._as_text(query, columns)) %}
+    {% else %}
+        {% do failloud._tell('rows', failloud._rows_as_text(query, columns)) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _rows_as_text(query, columns) %}
+    {% set rows = [] %}
+    {% for row in run_query(failloud._as_text(query, columns)).rows %}
+        {% do rows.append(row.values() | list) %}
+    {% endfor %}
+    {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro _as_text(query, columns) -%}
     select {% for name in columns %}{{ failloud._text(name) }} as column_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
     from (
 {{ query }}
     ) as answer
-    {%- endset %}
-    {% if relations | selectattr('is_cte') | list %}
-        {% do deferred.append(as_text) %}
-    {% else %}
-        {% set rows = [] %}
-        {% for row in run_query(as_text).rows %}
-            {% do rows.append(row.values() | list) %}
-        {% endfor %}
-        {% do failloud._tell('rows', rows) %}
-    {% endif %}
-{% endmacro %}
+{%- endmacro %}
 
 
 {% macro _deferred_query(deferred) %}

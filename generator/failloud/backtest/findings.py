@@ -12,7 +12,7 @@ from failloud.project import Binding
 from failloud.report import SEVERITIES, Finding, Severity
 from failloud.rules import Call
 
-_MISSING, _NO_ROWS = ": no rows: ", "there are no rows"
+MISSING_DAY, _NO_ROWS = ": no rows: ", "there are no rows"
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def replay_findings(replays: Sequence[Replay]) -> Iterator[Finding]:
             if day and severity == "note":
                 continue
             # Each scope of a contract finds the same missing day.
-            if len(lines) == 1 and _MISSING in (lines[0].value or ""):
+            if len(lines) == 1 and MISSING_DAY in (lines[0].value or ""):
                 if (missing := (replay.binding.relation, lines[0], severity)) in missing_days:
                     continue
                 missing_days.add(missing)

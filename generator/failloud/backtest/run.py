@@ -36,7 +36,7 @@ def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Repo
 
 
 def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Answer:
-    request = {"days": days, "tests": [_test(binding) for binding in bindings]}
+    request = {"days": days, "tests": [requested_test(binding) for binding in bindings]}
     try:
         return dbt.ask("_backtest", request, steps=len(bindings))
     except DbtError as error:
@@ -47,7 +47,7 @@ def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Answer:
         raise InputError(error.cause, contract.place, help) from None
 
 
-def _test(binding: Binding) -> dict[str, Any]:
+def requested_test(binding: Binding) -> dict[str, Any]:
     zone = calendar_of(binding.contract).get("timezone", "UTC")
     return {
         "relation": binding.relation,

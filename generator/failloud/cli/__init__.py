@@ -13,6 +13,7 @@ from failloud.report.text import printable
 _COMMANDS = (
     "demo",
     "init",
+    "learn",
     "generate",
     "backtest",
     "lint",

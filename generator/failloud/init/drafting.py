@@ -42,7 +42,7 @@ def draft_contracts(project: Project, dialect: str, limit: int | None) -> Drafts
 
     auditor = Auditor(project, bindings, dialect)
     mapped, descriptions = mapped_columns(auditor), Descriptions(project)
-    home = _drafts_folder(project)
+    home = drafts_folder(project)
     drafts: dict[str, Draft] = {}
     for relation in progress.counted(_relations(project, result), "drafting contracts"):
         path = f"{home}/{str(relation).replace('.', '__').lower()}.yml"
@@ -100,7 +100,7 @@ def _priority(project: Project, draft: Draft) -> tuple[int, ...]:
     return draft.mappings_guarded, mappings, bool(draft.relation.source), readers
 
 
-def _drafts_folder(project: Project) -> str:
+def drafts_folder(project: Project) -> str:
     folders = (p for p in project.settings.contracts if not (project.folder.root / p).is_file())
     if home := next(folders, None):
         return posixpath.normpath(home)

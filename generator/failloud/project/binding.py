@@ -109,17 +109,17 @@ def read_with_overrides(folder: Folder, settings: Settings, path: str) -> list[C
 
 
 def with_overrides(settings: Settings, contract: Contract, renames: bool = True) -> Contract:
-    key = next((key for key in _bind_keys(contract) if key in settings.bind), None)
+    key = next((key for key in bind_keys(contract) if key in settings.bind), None)
     return overridden(contract, settings.bind[key], renames) if key else contract
 
 
-def _bind_keys(contract: Contract) -> tuple[str, ...]:
+def bind_keys(contract: Contract) -> tuple[str, ...]:
     path = contract.place.path
     return (f"{path}#{contract.dataset}", contract.dataset, path, bare_stem(path))
 
 
 def check_overrides(settings: Settings, contracts: Iterable[Contract]) -> None:
-    known = {key for contract in contracts for key in _bind_keys(contract)}
+    known = {key for contract in contracts for key in bind_keys(contract)}
     for key, node in settings.bind.items():
         if key not in known:
             raise node.error(

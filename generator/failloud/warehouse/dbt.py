@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -62,31 +62,57 @@ class Dbt:
 
         `dbt show` fires no hooks, and with a target folder of its own it leaves the user's alone.
         """
+        inline = f"{{{{ failloud.require_format({_PACKAGE_FORMAT}) ~ failloud.{macro}() }}}}"
+        command = ["show", "--inline", inline, "--limit", "-1"]
+        told = self._run(command, _as_environment(request), steps)
+        return Answer([row for rows in told.pop("rows", ()) for row in rows], told)
+
+    def ask_each(self, macro: str, items: Sequence[Any], shared: Mapping[str, Any]) -> list[Any]:
+        """Each item's result or DbtError. It takes one dbt call, and another for each error."""
+        results: list[Any] = []
+        while left := items[len(results) :]:
+            try:
+                results += self.ask(macro, {**shared, "items": left}, steps=len(left)).told[
+                    "result"
+                ]
+            except DbtError as error:
+                if not error.told["connected"] or len(error.told["result"]) == len(left):
+                    raise
+                results += [*error.told["result"], error]
+        return results
+
+    def nodes(self, kinds: Iterable[str], keys: Iterable[str], selector: str | None) -> list[Any]:
+        """What `dbt ls` says of the enabled nodes of these kinds."""
+        command = ["ls", "--resource-type", *kinds, "--output-keys", *keys]
+        return self._run([*command, *(["--select", selector] if selector else [])], {}, 0)["node"]
+
+    def _run(self, command: list[str], env: Mapping[str, str], steps: int) -> dict[str, list[Any]]:
         told: dict[str, list[Any]] = defaultdict(list)
         complaints = []
         with (
             tempfile.TemporaryDirectory(prefix="failloud-") as scratch,
             progress.step("running dbt", steps) as step,
-            self._start(macro, request, scratch) as process,
+            self._start(command, env, scratch) as process,
         ):
             for name, level, text in _events(process.stdout or ()):
                 if name == "JinjaLogInfo" and (said := _TOLD.fullmatch(text)):
                     told[said[1]].append(json.loads(said[2]))
-                    step.done += said[1] == "rows"
+                    step.done += said[1] in ("rows", "result")
                 elif name == "ShowNode":
                     told["rows"].append([list(row.values()) for row in json.loads(text)])
+                elif name in ("PrintEvent", "ListCmdOut") and text.startswith('{"'):
+                    told["node"].append(json.loads(text))
                 elif level == "error" and name != "MainStackTrace":
                     complaints.append(click.unstyle(text))
         if process.returncode:
             raise DbtError(complaints, process.returncode, told)
-        return Answer([row for rows in told.pop("rows", ()) for row in rows], told)
+        return told
 
-    def _start(self, macro: str, request: object, scratch: str) -> subprocess.Popen[str]:
-        inline = f"{{{{ failloud.require_format({_PACKAGE_FORMAT}) ~ failloud.{macro}() }}}}"
+    def _start(
+        self, command: list[str], env: Mapping[str, str], scratch: str
+    ) -> subprocess.Popen[str]:
         options = {
-            "--inline": inline,
             "--output": "json",
-            "--limit": -1,
             "--project-dir": ".",
             "--target-path": scratch,
             "--log-path": scratch,
@@ -100,9 +126,9 @@ class Dbt:
         given = [str(part) for name, value in options.items() if value for part in (name, value)]
         try:
             return subprocess.Popen(
-                [self._program(), "show", "--no-quiet", *given],
+                [self._program(), *command, "--no-quiet", *given],
                 cwd=self.project_dir,
-                env=os.environ | _as_environment(request),
+                env={**os.environ, **env},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

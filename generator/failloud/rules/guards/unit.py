@@ -128,7 +128,7 @@ class Unit(Guard):
         return {"value": self.value} if canonical_unit(self.value) else None
 
     def completed_by(self, others: Sequence[Self]) -> Self:
-        stated = (rule.currency for rule in (self, *others) if rule.currency)
+        stated = filter(None, [self.currency, *(rule.currency for rule in others)])
         return replace(self, currency=next(stated, None))
 
     @classmethod

@@ -1,0 +1,1 @@
+"""`failloud learn`: contracts from the data. `run.py` has the steps in order."""
