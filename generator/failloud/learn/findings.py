@@ -29,7 +29,9 @@ def too_little_data(
 
 
 def accepted_days(relation: Relation, place: Place, unusual: Sequence[Unusual]) -> Finding:
-    causes = sorted(f"{each.cause} ({each.field})" if each.field else each.cause for each in unusual)
+    causes = sorted(
+        f"{each.cause} ({each.field})" if each.field else each.cause for each in unusual
+    )
     said = f"had {count(len({each.day for each in unusual}), 'unusual day')}, now accepted"
     help = "if one was a fault, repair that day and take it out of the contract"
     finding = _about(relation, place, "unusual-day", "warning", said, help)
