@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from failloud.audit.domains import case_doubt
 from failloud.audit.selection import MacroSearch
 from failloud.audit.site import Site
-from failloud.document import Node, parse
+from failloud.document import Node
 from failloud.project import Project, Relation
+from failloud.project.weakening import HARMLESS, singular_test_configs, weakening
 from failloud.sql.jinja.branches import has_branches
 from failloud.sql.model_config import ModelConfig
 
@@ -19,14 +20,6 @@ _COMPARED_VAR = re.compile(
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.DOTALL)
 _INLINE_IF = re.compile(r"\{(?:\{|%[-+]?\s*(?:set|for|do)\b)(?:(?![}%]\}).)*?\sif\s", re.DOTALL)
 _WRITING_HOOK = re.compile(r"(?is)post[_-]hook.*\b(?:update|insert|merge)\b")
-_HARMLESS_SETTINGS = {
-    "enabled": r"true|yes",
-    "severity": r"error",
-    "error_if": r"(!=|<>|>) *0|>= *1",
-    "fail_calc": r"count\(\*\)",
-    "limit": r"[1-9]\d*",
-    "where": r"",
-}
 
 
 def doubts(site: Site) -> Iterator[str]:
@@ -81,14 +74,8 @@ def _softening(project: Project) -> Node | None:
     for block in nested:
         inner = (node for key, node in block.entries().items() if key.lstrip("+") != "meta")
         nested += (node for node in inner if isinstance(node.value, dict))
-    for path, text in project.properties.texts.items():
-        if "failloud_" in text and re.search(r"(?m)^\W?data_tests\W?:", text):
-            tests = parse(project.folder.read(path), path, like_dbt=True).get_items("data_tests")
-            blocks += filter(None, (test.get("config") for test in tests))
-    for block in (*blocks, *nested):
-        for key, harmless in _HARMLESS_SETTINGS.items():
-            node = block.get(f"+{key}") or block.get(key)
-            is_set = node and isinstance(node.value, str)
-            if node and is_set and not re.fullmatch(harmless, str(node.value).strip().lower()):
+    for block in (*blocks, *singular_test_configs(project).values(), *nested):
+        for key, harmless in HARMLESS.items():
+            if node := weakening([block], key, harmless):
                 return node
     return None

@@ -6,38 +6,33 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from failloud.core.words import count
-from failloud.document import Node, parse
+from failloud.document import Node
 from failloud.project import Project
+from failloud.project.weakening import HARMLESS, singular_test_configs, weakening
 from failloud.report import Finding
 
 _NAME = re.compile(r"(?m)^ +name: (failloud_\w+)$")
-_HARMLESS = {
-    "enabled": r"true|yes",
-    "severity": r"error",
-    "error_if": r"(!=|<>|>) *0|>= *1",
-    "limit": r"[1-9]\d*",
-    "where": r"",
-}
 
 
 def disarming_findings(project: Project, outputs: Mapping[str, str]) -> list[Finding]:
     """`outputs` has the text of each file that holds generated tests."""
-    patches = _patches(project)
+    patches = singular_test_configs(project)
     affected: dict[Node, int] = {}
     for path, text in outputs.items():
         is_singular = path.endswith(".sql")
         names = [posixpath.basename(path)[: -len(".sql")]] if is_singular else _NAME.findall(text)
-        only_warns = is_singular and "severity='warn'" in text
+        moot = {"fail_calc"}  # the macro sets its own
+        if is_singular:
+            moot |= {"where", "severity"} if "severity='warn'" in text else {"where"}
         for name in names:
-            levels = [*patches.get(name, ()), *_levels(project, path, name)]
-            for key, harmless in _HARMLESS.items():
-                is_moot = (key == "where" and is_singular) or (key == "severity" and only_warns)
-                if not is_moot and (node := _disarming(levels, key, harmless)):
+            levels = list(filter(None, (patches.get(name), *_levels(project, path, name))))
+            for key, harmless in HARMLESS.items():
+                if key not in moot and (node := weakening(levels, key, harmless)):
                     affected[node] = affected.get(node, 0) + 1
     findings = [_finding(node, count(n, "generated test")) for node, n in affected.items()]
     scopes = (("vars", project.config.get_text("name") or ""), ("vars", "failloud"), ("vars",))
     levels = list(filter(None, (project.config.get(*scope) for scope in scopes)))
-    if outputs and (node := _disarming(levels, "failloud_time_rules", _HARMLESS["enabled"])):
+    if outputs and (node := weakening(levels, "failloud_time_rules", HARMLESS["enabled"])):
         help = "pass it with --vars, only where the data is not production's"
         findings.append(replace(_finding(node, "the guards"), help=help))
     return findings
@@ -52,21 +47,6 @@ def _levels(project: Project, path: str, name: str) -> Iterator[Node]:
     for depth in range(len(keys), -1, -1):
         blocks = (project.config.get(section, *keys[:depth]) for section in ("data_tests", "tests"))
         yield from filter(None, blocks)
-
-
-def _patches(project: Project) -> dict[str, list[Node]]:
-    """The config that YAML gives a singular test, by its name."""
-    texts = project.properties.texts
-    paths = (path for path, text in texts.items() if re.search(r"(?m)^\W?data_tests\W?:", text))
-    roots = (parse(project.folder.read(path), path, like_dbt=True) for path in paths)
-    entries = (entry for root in roots for entry in root.get_items("data_tests"))
-    return {e.get_text("name") or "": [config] for e in entries if (config := e.get("config"))}
-
-
-def _disarming(levels: list[Node], key: str, harmless: str) -> Node | None:
-    given = (level.get(f"+{key}") or level.get(key) for level in levels)
-    node = next((each for each in given if each and isinstance(each.value, str)), None)
-    return node if node and not re.fullmatch(harmless, node.text().strip().lower()) else None
 
 
 def _finding(node: Node, affected: str) -> Finding:
