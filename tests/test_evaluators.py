@@ -124,3 +124,34 @@ def test_the_three_evaluators_agree(warehouse, seed):
     assert [by_gate(project, table, format_) for format_ in WRITERS] == [found] * len(WRITERS)
     assert {rule for _, rule in found} == {k.kind for k in kinds() if issubclass(k, RowRule)}
     assert any(rule.terms.get("exclusive") for rule in read_one_contract(path, None).rules)
+
+
+def test_nan_is_beyond_every_bound_and_infinity_beyond_those_on_its_side(warehouse):
+    values = [1.0, 1e300, None, "nan", "inf", "-inf"]
+    table = Table("drawn", {"low": "double", "high": "double"}, [(each, each) for each in values])
+    fields = {"low": constraint("min", 0), "high": constraint("max", 2)}
+    sources = "sources: [{name: main, tables: [{name: drawn}]}]"
+    contract = yaml.safe_dump({"fields": fields}, sort_keys=False)
+    project = warehouse({"contracts/drawn.yml": contract, "models/s.yml": sources})
+
+    found = by_dbt(project, table)
+
+    assert found == by_gate(project, table, "parquet") == {("low", "min"): 2, ("high", "max"): 3}
+
+
+def test_validate_and_the_gate_refuse_the_same_spellings_of_a_time(warehouse):
+    types = {"day": "date", "at_": "timestamp", "hour": "time", "text": "string"}
+    rows = [
+        ("2024-03-01", "2024-03-01T10:00+02:00", "09:30", "2024-03-01 10:00:00.5Z"),
+        ("20240301", "20240301T100000", "0930", "20240301"),
+        ("2024-W09-5", "2024-03-01T10", "09", "2024-03-01x10:00"),
+    ]
+    table = Table("drawn", dict.fromkeys(types, "string"), rows)
+    fields = {name: {"type": type_} for name, type_ in types.items()}
+    fields["text"] |= constraint("not_in_future", True)
+    contract = yaml.safe_dump({"fields": fields}, sort_keys=False)
+    project = warehouse({"contracts/drawn.yml": contract})
+    refused = {(name, "not_in_future" if name == "text" else "wrong-type"): 2 for name in types}
+
+    assert by_validate(project.root / "contracts/drawn.yml", table) == refused
+    assert by_gate(project, table, "jsonl") == refused

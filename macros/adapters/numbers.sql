@@ -14,6 +14,12 @@
 {%- endmacro %}
 
 
+{# Some engines put NaN above infinity, and others nowhere. Its text tells, and only huge numbers are spelt out. #}
+{% macro _is_nan(number) -%}
+    (not (abs({{ failloud._double(number) }}) <= 1e30) and lower({{ failloud._text(number) }}) like '%nan')
+{%- endmacro %}
+
+
 {# An aggregate: the value below which `fraction` of the others lie. #}
 {% macro _percentile(expr, fraction) %}
     {{ return(adapter.dispatch('percentile', 'failloud')(failloud._double(expr), fraction)) }}

@@ -49,12 +49,12 @@
 {% endmacro %}
 
 
-{# The predicate for a column that lies beyond a bound: a number, a date or a timestamp. #}
+{# The predicate for a column that lies beyond a bound: a number, a date or a timestamp. NaN is beyond every number. #}
 {% macro _beyond(rule, operator) %}
     {% set column = failloud._column(rule.columns[0]) %}
     {% set bound = rule.bound | string | trim %}
     {% if modules.re.fullmatch('[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?', bound) %}
-        {{ return([column, operator, bound] | join(' ')) }}
+        {{ return('(' ~ [column, operator, bound, 'or', failloud._is_nan(column)] | join(' ') ~ ')') }}
     {% endif %}
     {% set subject = 'the ' ~ rule.kind ~ ' of ' ~ rule.names[0] ~ ', if not a number,' %}
     {{ return(failloud._unless_garbled(column, 'timestamp', [failloud._utc(column), operator, failloud._moment(bound, subject)] | join(' '))) }}

@@ -77,6 +77,9 @@ def rows_on(duckdb, tree):
     for later in list(tree.find_all(exp.DateAdd)):
         if isinstance(later.this, exp.Cast) and later.this.is_type("date"):
             later.replace(exp.cast(later, "date"))
+    # BigQuery's timestamp is DuckDB's timestamptz, which has no cast to a time of day.
+    for cast in [each for each in tree.find_all(exp.Cast) if each.is_type("time")]:
+        cast.set("this", exp.Cast(this=cast.this, to=exp.DataType.build("timestamp")))
     # Trino's two functions of a time zone are one in DuckDB, and sqlglot translates neither.
     for name in ("at_timezone", "with_timezone"):
         duckdb.execute(f"create macro if not exists {name}(moment, zone) as timezone(zone, moment)")

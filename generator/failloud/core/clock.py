@@ -1,6 +1,12 @@
 """Times in UTC, without a zone, as the dbt package compares them."""
 
-from datetime import UTC, date, datetime
+import re
+from datetime import UTC, date, datetime, time
+
+CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
+OFFSET = r"Z|[-+]\d\d(:?\d\d){0,2}"
+_TIME_OF_DAY = re.compile(rf"{CLOCK}({OFFSET})?")
+_TIME = re.compile(rf"\d{{4}}-\d\d-\d\d([T ]{CLOCK}( ?({OFFSET}))?)?")
 
 
 def moment(given: date | None = None) -> datetime:
@@ -9,3 +15,16 @@ def moment(given: date | None = None) -> datetime:
     if not isinstance(given, datetime):
         return datetime(given.year, given.month, given.day)
     return given.astimezone(UTC).replace(tzinfo=None) if given.tzinfo else given
+
+
+def iso_time(text: str) -> datetime:
+    """Python alone would also read 20260301 and 2026-W09, which DuckDB does not."""
+    if not _TIME.fullmatch(text):
+        raise ValueError
+    return datetime.fromisoformat(text)
+
+
+def iso_time_of_day(text: str) -> time:
+    if not _TIME_OF_DAY.fullmatch(text):
+        raise ValueError
+    return time.fromisoformat(text)

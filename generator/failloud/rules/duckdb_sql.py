@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from failloud.core.clock import moment
+from failloud.core.clock import CLOCK, OFFSET, moment
 from failloud.rules.types import Family
 
-CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
-OFFSET = r"Z|[-+]\d\d(:?\d\d){0,2}"
 _DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from failloud.rules.duckdb_sql import CLOCK, OFFSET, literal
+from failloud.core.clock import CLOCK, OFFSET
+from failloud.rules.duckdb_sql import literal
 from failloud.rules.statements.file import FileSettings
 
 _SPACES = " \u00a0\u202f"

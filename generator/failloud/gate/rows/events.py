@@ -11,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 from failloud.contract import Contract
-from failloud.core.clock import moment
+from failloud.core.clock import iso_time, iso_time_of_day, moment
 from failloud.core.words import shown
 from failloud.gate.reading.fields import column_names, epoch_microseconds, families
 from failloud.rules import Field, Rule, RuleSet
@@ -227,7 +227,7 @@ def _integer(value: Any) -> Any:
 
 
 def _timestamp(value: Any) -> datetime:
-    return moment(value if isinstance(value, date) else datetime.fromisoformat(value))
+    return moment(value if isinstance(value, date) else iso_time(value))
 
 
 def _date(value: Any) -> datetime:
@@ -261,7 +261,7 @@ _READERS: dict[Family, Reader] = {
     "boolean": _instance(bool),
     "date": _date,
     "timestamp": _timestamp,
-    "time": lambda value: value if isinstance(value, time) else time.fromisoformat(value),
+    "time": lambda value: value if isinstance(value, time) else iso_time_of_day(value),
     "binary": _instance(bytes, bytearray, str),
     "nested": lambda value: value,
 }

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Self, final
 
-from failloud.core.clock import moment
+from failloud.core.clock import iso_time, moment
 from failloud.rules.base import RuleSet
 from failloud.rules.change import Change, Versions
 from failloud.rules.duckdb_sql import TypedColumn, iso_timestamp, literal
@@ -52,7 +52,7 @@ class NotInFuture(RowRule):
 
 def _has_come(value: object, now: date | None) -> bool:
     try:
-        time = value if isinstance(value, date) else datetime.fromisoformat(str(value))
+        time = value if isinstance(value, date) else iso_time(str(value))
         return moment(time) <= moment(now)
     except (ValueError, OverflowError):
         return False
