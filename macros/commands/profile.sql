@@ -38,7 +38,7 @@
         {% do limits.append(failloud._moment_of(calendar, time) ~ ' < ' ~ failloud._clock()) %}
     {% endif %}
     {% set undated = ' or ' ~ failloud._is_undated(time) if scope.has_undated else '' %}
-    {% set filtered = '(select * from ' ~ failloud._aliased(relation, 'checked') ~ ' where ' ~ limits | join(' and ') ~ undated ~ ')' %}
+    {% set filtered = '(select * from ' ~ failloud._aliased(relation, 'checked') ~ ' where ' ~ limits | join(' and ') ~ undated ~ ') as learnt' %}
     {{ return(filtered if limits else relation) }}
 {% endmacro %}
 
