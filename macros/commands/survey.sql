@@ -21,7 +21,7 @@
             {% set text = failloud._text('checked.' ~ quoted) %}
             {% do columns.append({'name': found.name, 'family': family, 'quoted': quoted}) %}
             {% do measures.extend(['count(checked.' ~ quoted ~ ')', 'count(distinct checked.' ~ quoted ~ ')']) %}
-            {% for shape in request.shapes if family == 'string' %}
+            {% for shape in {'string': request.shapes, 'integer': [request.phone]}.get(family, []) %}
                 {% do measures.append(failloud._count_if(failloud._has_shape(text, shape))) %}
             {% endfor %}
         {% endif %}
@@ -30,7 +30,7 @@
 
     {% set times = [] %}
     {% for name in item.times %}
-        {% for column in columns if column.name | lower == name | lower and not times %}
+        {% for column in columns if column.name | lower == name | lower and column.family in ['date', 'timestamp', 'string'] and not times %}
             {% do times.append(column) %}
         {% endfor %}
     {% endfor %}
@@ -75,6 +75,7 @@
 
 {% macro _has_shape(text, shape) -%}
     {{ failloud._full_match(text if shape.has_case else 'lower(' ~ text ~ ')', shape.pattern) }}
+    {{- ' and not ' ~ failloud._full_match('lower(' ~ text ~ ')', shape.unless) if shape.unless }}
 {%- endmacro %}
 
 

@@ -19,7 +19,12 @@ TRIPS = """
         (500 + hash(age, n) % 900)::integer as fare_cents,
         if(n % 5 = 0, null, (n - 20) / 8) as rating,
         ['Oksana Bondar', 'Thandiwe Zulu'][1 + n % 2] as c1,
-        ['x@example.com', 'none'][1 + n % 2] as c2
+        ['x@example.com', 'none'][1 + n % 2] as c2,
+        ['oksana bondar', 't.zulu'][1 + n % 2] as c3,
+        4155550100 + n as c4,
+        ['Oksana Bondar', 'Thandiwe Zulu'][1 + n % 2] as source,
+        ['Oksana Bondar', 'none', 'n/a'][1 + n % 3] as c5,
+        ['Credit Card', 'Bank Transfer', 'Cash'][1 + n % 3] as payment
     from (
         select *, timestamp '2026-03-30' - to_days(age::int) + to_minutes(20 * n::int) as started
         from range(120) as ages(age), range(40) as numbers(n)
@@ -28,6 +33,12 @@ TRIPS = """
     create table prices as select
         n as id, ['s', 'm'][1 + n % 2] as size, 900 + n as amount, n as min_qty, n + 2 as max_qty
     from range(200) as numbers(n);
+    create table refunds as select
+        date '2026-03-30' - (n // 5)::int as refunded_on,
+        1700000000 + n as synced,
+        7 * n as amount,
+        if(n < 5, 'lost', 'late') as reason
+    from range(300) as numbers(n);
     create table staff as select 'Ann Lee' as boss, 'a' as grade
 """
 FILES = {
@@ -39,13 +50,14 @@ FILES = {
                 columns: [{name: trip_id, data_tests: [not_null]}]
               - name: prices
               - name: staff
+              - {name: refunds, config: {loaded_at_field: synced}}
               - name: gone
               - name: unread
     """,
     "models/staged.sql": "select status as state from {{ source('main', 'trips') }}",
     "models/done.sql": "select * from {{ ref('staged') }} where state = 'done'",
     "models/rest.sql": """
-        -- {{ source('main', 'gone') }}
+        -- {{ source('main', 'gone') }} {{ source('main', 'refunds') }}
         select 1 as one from {{ source('main', 'prices') }} cross join {{ source('main', 'staff') }}
     """,
 }
@@ -101,12 +113,21 @@ def test_a_list_is_closed_when_values_stop_coming_and_fails_where_it_is_read(lea
     assert "constraints" not in fields["app"]
 
 
+def test_a_slow_table_whose_declared_time_is_a_number(learnt):
+    fields = contract(learnt[0], "main__refunds")["fields"]
+    assert "constraints" not in fields["reason"]  # `lost` came yesterday
+    assert fields["amount"]["usual"]["median"] == ["300", "4000"]  # all differ, yet it is no serial
+
+
 def test_nothing_personal_is_written_however_few_the_rows(learnt):
     shop, findings = learnt
     fields = contract(shop, "main__trips")["fields"] | contract(shop, "main__staff")["fields"]
-    assert {name for name, keys in fields.items() if "pii" in keys} == {"c1", "c2", "boss"}
+    marked = {name for name, keys in fields.items() if "pii" in keys}
+    assert marked == {"c1", "c2", "c3", "c4", "source", "boss"}
     written = repr(findings) + "".join(f.read_text() for f in shop.root.glob("contracts/*"))
-    assert not any(word in written for word in ("Oksana", "example.com", "Ann"))
+    assert not any(word in written for word in ("Oksana", "zulu", "example.com", "Ann", "41555"))
+    payments = fields["payment"]["constraints"]["allowed_values"]["values"]
+    assert payments == ["Bank Transfer", "Cash", "Credit Card"]
 
 
 def test_a_contract_keeps_every_line_and_gains_what_it_lacks(learnt):
@@ -130,6 +151,7 @@ def test_what_it_could_not_do_is_said(learnt):
         ("not-learnt", "main.gone", "error"),
         ("max", "main.prices", "error"),
         ("too-little-data", "main.staff", "warning"),
+        ("too-little-data", "main.refunds", "note"),
         ("unusual-day", "main.trips", "warning"),
     }
 
@@ -143,7 +165,7 @@ def test_a_second_run_changes_nothing_and_the_build_is_green(learnt):
     shop.write({"contracts/prices.yml": shop.read("contracts/prices.yml").replace("1000", "2000")})
     assert shop.findings("generate") == []
     run = shop.dbt("build", *VARS)
-    assert (run.status, len(shop.tests())) == (0, 6), run.output
+    assert (run.status, len(shop.tests())) == (0, 7), run.output
 
 
 def test_a_dry_run_shows_the_lines_and_writes_nothing(project):

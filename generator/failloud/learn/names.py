@@ -7,13 +7,19 @@ from failloud.rules.guards.unit import canonical_unit
 _IDENTIFIER = {*"id ids uuid guid key pk fk sk hash number nr ref sku isbn".split()}
 _CALENDAR = {*"year quarter month week weekday day hour minute second".split()}
 _POSITION = {*"zip postcode lat lon lng latitude longitude version index rank seq line".split()}
+_CONTACT = {*"phone telephone mobile fax ssn".split()}
+_QUANTITY = {
+    *"""amount total subtotal sum price cost fee tax revenue sales profit balance salary income
+    spend value count quantity qty volume weight distance duration population views""".split()
+}
 _CATEGORY = {
     *"""status state stage phase type kind category class tier level plan method mode channel source
     medium platform device reason result outcome priority severity segment group currency country
     region market language locale unit size colour color brand department role flag code action
     event activity grade carrier""".split()
 }
-_LABEL = _CALENDAR | _POSITION | (_CATEGORY - {"size", "level"})
+_OF_PEOPLE_TOO = {*"source group class role unit code flag".split()}
+_LABEL = _CALENDAR | _POSITION | _CONTACT | (_CATEGORY - {"size", "level"})
 _ALWAYS_PERSONAL = re.compile(
     r"""(^|_)(e_?mail|(tele)?phone|mobile|fax|ssn|passport|iban|password|token|secret|surname
     |(first|last|middle|full|given|family|nick|user|display)_?name|maiden|address|addr|street
@@ -46,6 +52,15 @@ def is_label(name: str) -> bool:
 def is_category(name: str) -> bool:
     parts = words(name)
     return parts[-1] in _CATEGORY or (parts[-1] == "name" and not _CATEGORY.isdisjoint(parts))
+
+
+def is_impersonal(name: str) -> bool:
+    """A category whose values are not people, as a `source` or a `role` may be."""
+    return is_category(name) and words(name)[-1] not in _OF_PEOPLE_TOO
+
+
+def is_quantity(name: str) -> bool:
+    return not is_label(name) and bool(_QUANTITY.intersection(words(name)) or unit_of(name))
 
 
 def is_personal(name: str, is_text: bool) -> bool:

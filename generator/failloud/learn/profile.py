@@ -58,10 +58,11 @@ class Questions:
 
     def _may_be_category(self, column: SampledColumn) -> bool:
         is_coded = names.is_category(column.name) and names.is_label(column.name)
-        is_named = bool(self.readers(column))
+        is_named, arrivals = bool(self.readers(column)), self.survey.arrivals
         return (
             (column.family == "string" or (column.family == "integer" and is_coded))
             and not column.is_personal
+            and not (arrivals and column is arrivals.column)
             and (is_named or not names.is_identifier(column.name))
             and column.distinct <= min(MOST_CATEGORIES, column.filled / 2)
         )
@@ -69,7 +70,7 @@ class Questions:
     def is_measure(self, column: SampledColumn) -> bool:
         """A number whose size means something."""
         is_serial = column.family == "integer" and column.distinct == column.filled > 200
-        is_serial = is_serial and not names.unit_of(column.name)
+        is_serial = is_serial and not names.is_quantity(column.name)
         return column.is_number and not (names.is_label(column.name) or is_serial)
 
     @property

@@ -124,8 +124,8 @@ class Proposer:
         # A value seen once says that others have not been seen at all.
         is_open = min(value.rows for value in values) == 1
         is_open |= self._filled(column) < _ROWS_A_VALUE * len(values)
-        if self.dated:
-            is_open |= newest < self.dated.ages[len(self.dated.ages) // 3]
+        if (arrivals := self.questions.survey.arrivals) and len(arrivals.ages) > 2:
+            is_open |= newest < arrivals.ages[len(arrivals.ages) // 3]
         if is_open:
             found.evidence.append(f"{said}, and more may come")
             return

@@ -8,10 +8,10 @@ from statistics import median
 from typing import Any
 
 from failloud.learn import names
-from failloud.learn.privacy import SHAPES, looks_personal
+from failloud.learn.privacy import PHONE_AS_INTEGER, SHAPES, looks_personal
 from failloud.rules.types import Family
 
-SURVEY_LIMITS = {"sample": 10_000, "most_times": 6}
+SURVEY_LIMITS = {"sample": 10_000, "most_times": 6, "phone": PHONE_AS_INTEGER}
 _LEAST_ROWS_A_LOAD = 10
 _LEAST_LOADS = {"day": 14, "week": 8, "month": 3}
 _MOST_LAG = 3
@@ -114,10 +114,15 @@ def _column(
 ) -> SampledColumn:
     name, family = listed["name"], listed["family"]
     filled, distinct = islice(counts, 2)
-    shares = [n / (filled or 1) for n in islice(counts, len(SHAPES) if family == "string" else 0)]
+    looks_so = False
+    if family == "string":
+        looks_so = looks_personal(name, [n / (filled or 1) for n in islice(counts, len(SHAPES))])
+    elif family == "integer":
+        has_shape = next(counts) > filled * PHONE_AS_INTEGER.personal_above
+        looks_so = has_shape and not names.is_quantity(name)
     is_personal = (
         name.lower() in personal
         or (family != "boolean" and names.is_personal(name, family == "string"))
-        or looks_personal(name, shares)
+        or looks_so
     )
     return SampledColumn(name, listed["quoted"], family, filled, distinct, is_personal)
