@@ -29,7 +29,8 @@ _ALWAYS_PERSONAL = re.compile(
 )
 _PEOPLE = {
     *"""customer client user person patient employee member contact owner author manager agent rep
-    driver doctor physician student guest buyer seller sender recipient assignee holder""".split()
+    driver doctor physician student guest buyer seller sender recipient assignee holder
+    nurse cashier clerk salesperson teacher reviewer approver supervisor login handle""".split()
 }
 _RANGES = (("min", "max"), ("low", "high"), ("start", "end"), ("first", "last"), ("from", "to"))
 _TIMES = "loaded ingested synced inserted event created ordered occurred start timestamp ts".split()
