@@ -17,8 +17,8 @@ FUNCTIONS = {
         timestamp_add timestamp_trunc json_value parse_json safe_cast to_json to_json_string
         """,
     "databricks": """
-        convert_timezone date_trunc datediff decimal percentile_cont raise_error regexp_like
-        timestampadd typeof from_json map try_cast try_element_at
+        convert_timezone date_format date_trunc datediff decimal percentile_cont raise_error
+        regexp_like timestampadd typeof from_json map try_cast try_element_at
         """,
     "redshift": """
         convert_timezone date_trunc dateadd decimal percentile_cont regexp_instr timezone
@@ -80,6 +80,12 @@ def rows_on(duckdb, tree):
     # BigQuery's timestamp is DuckDB's timestamptz, which has no cast to a time of day.
     for cast in [each for each in tree.find_all(exp.Cast) if each.is_type("time")]:
         cast.set("this", exp.Cast(this=cast.this, to=exp.DataType.build("timestamp")))
+    # BigQuery's `format` is DuckDB's `printf`, and its plain numeric is wider than DuckDB's.
+    for call in list(tree.find_all(exp.Format)):
+        call.replace(exp.func("printf", call.this, *call.expressions))
+    for type_ in list(tree.find_all(exp.DataType)):
+        if type_.is_type("decimal") and not type_.expressions:
+            type_.replace(exp.DataType.build("decimal(38, 9)"))
     # Trino's two functions of a time zone are one in DuckDB, and sqlglot translates neither.
     for name in ("at_timezone", "with_timezone"):
         duckdb.execute(f"create macro if not exists {name}(moment, zone) as timezone(zone, moment)")
