@@ -23,7 +23,7 @@ _LABEL = _CALENDAR | _POSITION | _CONTACT | (_CATEGORY - {"size", "level"})
 _ALWAYS_PERSONAL = re.compile(
     r"""(^|_)(e_?mail|(tele)?phone|mobile|fax|ssn|passport|iban|password|token|secret|surname
     |(first|last|middle|full|given|family|nick|user|display)_?name|maiden|address|addr|street
-    |zip(code)?|post(al)?_?code|dob|birth\w*|ip|lat(itude)?|lon(gitude)?|lng|gender|race|ethnicity
+    |zip(code)?|post(al)?_?code|dob|birth(date|day|place|year)?|ip|lat(itude)?|lon(gitude)?|lng|gender|race|ethnicity
     |religion|(national|tax|card|account|licen[cs]e|security)_?(id|no|number))(_|$)""",
     re.VERBOSE,
 )
@@ -48,6 +48,11 @@ def is_identifier(name: str) -> bool:
 def is_label(name: str) -> bool:
     """A number that names or places something, so that its size means nothing."""
     return is_identifier(name) or (words(name)[-1] in _LABEL and "per" not in words(name))
+
+
+def is_calendar(name: str) -> bool:
+    """Its values come and go with the date."""
+    return words(name)[-1] in _CALENDAR
 
 
 def is_category(name: str) -> bool:

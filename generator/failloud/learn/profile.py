@@ -54,14 +54,18 @@ class Questions:
 
     @property
     def categories(self) -> list[SampledColumn]:
-        return [column for column in self.survey.columns if self._may_be_category(column)]
+        return [c for c in self.survey.columns if self._has_few_values(c) and not c.is_personal]
 
-    def _may_be_category(self, column: SampledColumn) -> bool:
+    def is_watchable(self, column: SampledColumn) -> bool:
+        """Text whose shares can be followed. That needs no value to leave the warehouse."""
+        is_text = column.family == "string" and not names.is_calendar(column.name)
+        return is_text and self._has_few_values(column)
+
+    def _has_few_values(self, column: SampledColumn) -> bool:
         is_coded = names.is_category(column.name) and names.is_label(column.name)
         is_named, arrivals = bool(self.readers(column)), self.survey.arrivals
         return (
             (column.family == "string" or (column.family == "integer" and is_coded))
-            and not column.is_personal
             and not (arrivals and column is arrivals.column)
             and (is_named or not names.is_identifier(column.name))
             and column.distinct <= min(MOST_CATEGORIES, column.filled / 2)

@@ -91,7 +91,7 @@ class Proposer:
         filled, category = self._filled(column), self.profile.categories.get(column.name)
         found = Proposal({"type": column.family})
         if column.is_personal or (category and category.is_personal):
-            found.keys["pii"], category = True, None
+            found.keys["pii"] = True
             found.evidence.append("may be personal")
         if filled == self.rows >= LEAST_ROWS:
             found.keys["required"] = True
@@ -104,11 +104,12 @@ class Proposer:
             found.evidence.append("never repeated")
         if filled < LEAST_ROWS:
             return found
-        if category:
+        if category and "pii" not in found.keys:
             self._add_list(found, column, category)
         if self.questions.is_measure(column):
             self._add_measure(found, column)
-        is_text_category = category and not column.is_number and category.size <= MOST_CATEGORIES
+        is_small = not category or category.size <= MOST_CATEGORIES
+        is_text_category = is_small and self.questions.is_watchable(column)
         if self.dated and (is_text_category or column.family == "boolean"):
             found.keys["drift"] = True
         elif not self.dated and _LEAST_ROWS_OF_SHAPE <= filled < self.rows and column.is_number:
