@@ -100,6 +100,17 @@ def _digest(*parts: str) -> str:
 
 
 @dataclass(frozen=True)
+class Passed:
+    """A rule that was checked, and held."""
+
+    rule: str
+    subject: str
+    """The relation, and the field if it has one: `shop.orders.status`."""
+    place: Place
+    owner: str | None = None
+
+
+@dataclass(frozen=True)
 class Report:
     """All that one command has to say."""
 
@@ -112,6 +123,9 @@ class Report:
     """Lines that are the command's answer, where that is more than findings."""
     data: Mapping[str, Any] = field(default_factory=dict)
     """The same, as further keys of the JSON."""
+    passed: Sequence[Passed] = ()
+    uncovered: Sequence[str] = ()
+    """The sources that no contract covers, as `source.table`."""
 
     def counts(self) -> Counter[Severity]:
         return Counter(finding.severity for finding in self.findings)
