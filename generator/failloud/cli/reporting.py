@@ -53,6 +53,8 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
         for saved_format, file in save:
             _save(file, click.unstyle(render(report, saved_format, fail_on, move)))
         click.echo(render(report, format_, fail_on, move), nl=False)
+        if report.error:
+            raise report.error
         context.exit(report.fails(fail_on))
 
     return run

@@ -1,5 +1,6 @@
 """failloud.yml."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -24,6 +25,8 @@ class Settings:
     bind: Mapping[str, Node] = field(default_factory=dict)
     """By a contract's dataset or path."""
     severities: Mapping[str, Any] = field(default_factory=dict)
+    notify: Mapping[str, Node] = field(default_factory=dict)
+    """By team, the name of an environment variable."""
 
     def with_severities(self, findings: Iterable[Finding]) -> list[Finding]:
         """A rule's notes stay notes: raising those would bury the findings that matter."""
@@ -57,6 +60,17 @@ def _severities(node: Node) -> dict[str, str]:
     }
 
 
+def _routes(node: Node) -> dict[str, Node]:
+    # No message quotes what is there, which is likely a secret.
+    is_mapping = isinstance(node.value, dict)
+    for route in node.entries().values() if is_mapping else [node]:
+        if not (is_mapping and re.fullmatch(r"[A-Za-z_]\w*", str(route.value or ""))):
+            cause = "`notify` takes the name of an environment variable for each team"
+            help = "write `notify: {default: ALERTS}`, and keep the secret URLs in ALERTS"
+            raise route.error(cause, help)
+    return node.entries()
+
+
 _READERS = {
     "contracts": Node.texts,
     "style": lambda node: node.choice(STYLES),
@@ -64,4 +78,5 @@ _READERS = {
     "exclude": lambda node: tuple(path.removeprefix("./") for path in node.texts()),
     "bind": Node.entries,
     "severities": _severities,
+    "notify": _routes,
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from failloud.core.errors import Place
+from failloud.core.errors import InputError, Place
 from failloud.core.words import count
 
 Severity = Literal["error", "warning", "note"]
@@ -126,6 +126,8 @@ class Report:
     passed: Sequence[Passed] = ()
     uncovered: Sequence[str] = ()
     """The sources that no contract covers, as `source.table`."""
+    error: InputError | None = None
+    """A part of the job that could not be done. It is raised once the report is printed."""
 
     def counts(self) -> Counter[Severity]:
         return Counter(finding.severity for finding in self.findings)
@@ -135,6 +137,9 @@ class Report:
         parts = [count(counts[severity], severity) for severity in SEVERITIES if counts[severity]]
         return ", ".join(parts) or "No findings"
 
+    def at_least(self, threshold: Severity) -> list[Finding]:
+        failing = SEVERITIES[: SEVERITIES.index(threshold) + 1]
+        return [finding for finding in self.findings if finding.severity in failing]
+
     def fails(self, threshold: Severity) -> bool:
-        counts = self.counts()
-        return any(counts[severity] for severity in SEVERITIES[: SEVERITIES.index(threshold) + 1])
+        return bool(self.at_least(threshold))

@@ -1,0 +1,64 @@
+"""Findings as one short message, for a chat channel, a mailbox or a pager."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from failloud.core.words import count, series, shown
+from failloud.report.finding import Finding, worst_first
+from failloud.report.text import printable
+
+_MOST_FINDINGS, _MOST_VALUES, _LINE_LENGTH = 3, 3, 200
+# Each service has a markup of its own, and no escape holds in all of them. Look-alikes do.
+_LOOKALIKES = {
+    r"@": "\N{FULLWIDTH COMMERCIAL AT}",
+    r"<(?![\s=>\d])": "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}",
+    r"&(?=#?\w+;)": "\N{FULLWIDTH AMPERSAND}",
+    r"(?<=\])(?=[(\[:])": " ",
+    r"\*": "\N{ASTERISK OPERATOR}",
+    r"~": "\N{TILDE OPERATOR}",
+    r"`": "'",
+    r"(?<!\w)_+|_+(?!\w)": "\N{MODIFIER LETTER LOW MACRON}",
+    r":(?=//)": "[:]",
+    r"(?<=www)\.": "[.]",
+}
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    body: str
+
+
+def message(findings: Sequence[Finding], project: str) -> Message:
+    """The worst cause is the title, since a phone shows little else."""
+    ordered = [finding for _, finding in worst_first(findings)]
+    blocks = ["\n".join(_lines(finding)) for finding in ordered[:_MOST_FINDINGS]]
+    more = ordered[_MOST_FINDINGS:]
+    closing = f"{count(len(more), 'more finding')}. " if more else ""
+    closing += f"For the rows and the charts, run 'failloud report' in {project}."
+    return Message(_inert(ordered[0].message), "\n\n".join([*blocks, _inert(closing)]))
+
+
+def _lines(finding: Finding) -> Iterator[str]:
+    details = finding.details
+    yield _inert(f"{finding.severity.capitalize()}: {finding.message}")
+    values = [each for each in details.get("values") or () if each["value"] is not None]
+    if values:
+        said = [f"{shown(each['value'])} ({count(each['rows'], 'row')})" for each in values]
+        yield _inert(f"Values: {series(said, most=_MOST_VALUES)}")
+    for label, key in (("Held back", "held_back"), ("Reaches", "exposures")):
+        if names := details.get(key):
+            yield _inert(f"{label}: {series(names, most=_MOST_VALUES)}")
+    yield _inert(f"At {finding.place}")
+    # With a look-alike in it, the command would accept another value.
+    if (command := details.get("accept")) and _inert(command) == command:
+        yield f"If the data is right: {command}"
+
+
+def _inert(text: str) -> str:
+    """One line that pings nobody, links nowhere and holds no markup."""
+    text = printable(text if len(text) <= _LINE_LENGTH else f"{text[: _LINE_LENGTH - 1]}…")
+    for pattern, lookalike in _LOOKALIKES.items():
+        text = re.sub(pattern, lookalike, text)
+    return text

@@ -1,0 +1,109 @@
+import re
+
+import pytest
+
+from failloud.core.errors import InputError, Place
+from failloud.disk.files import Folder
+from failloud.notify import notified
+from failloud.project import Project
+from failloud.report import Finding, Report
+from failloud.report.chat import message
+from tests.report.webhook import webhook
+
+
+def finding(owner, cause="status must be one of 'paid'", severity="error", **details):
+    return Finding("one_of", severity, Place("c.yml", 3), cause, details={"owner": owner} | details)
+
+
+@pytest.fixture
+def send(project, monkeypatch):
+    def send(routes, *findings, threshold="error", **paths):
+        project.write({"failloud.yml": f"notify: {routes}"})
+        for name, path in paths.items():
+            monkeypatch.setenv(name, path.replace("HOOK", server.url))
+        return notified(Report(findings), Project(Folder(project.root)), threshold), server.received
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with webhook() as server:
+        yield send
+
+
+def test_each_owner_gets_one_message_and_the_rest_go_to_default(send):
+    findings = [
+        finding("Checkout", "first"),
+        finding("Checkout", "second"),
+        finding("web", "third"),
+    ]
+
+    report, received = send("{checkout: A, default: B}", *findings, A="HOOK/a", B="HOOK/b")
+
+    assert [(path, sent["title"]) for path, sent in received] == [("a", "first"), ("b", "third")]
+    assert "second" in received[0][1]["message"]
+    assert (report.findings, report.error) == (findings, None)
+    assert report.summary["notified"] == ["Checkout", "web"]
+
+
+@pytest.mark.parametrize(("threshold", "types"), [("error", []), ("warning", ["warning"])])
+def test_only_what_fails_the_run_is_sent(send, threshold, types):
+    findings = [finding("web", severity="warning"), finding("app", severity="note")]
+    _, received = send("{default: A}", *findings, threshold=threshold, A="HOOK/a")
+    assert [sent["type"] for _, sent in received] == types
+
+
+def test_an_owner_with_no_route_is_a_finding(send):
+    report, received = send("{checkout: A}", finding("web"), finding(None), A="HOOK/a")
+    assert received == []
+    assert [each.message for each in report.findings if each.rule == "no-route"] == [
+        "nobody was told of 1 finding with no owner",
+        "nobody was told of 1 finding for web",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("urls", "cause"),
+    [
+        ("HOOK/broken-SECRET", "JSON, URL 1 of A, answered 500"),
+        ("HOOK/a, HOOK/broken-SECRET", "URL 2 of A"),
+        ("nonsense://SECRET", "A holds something that is no Apprise URL"),
+        (" ", "A is not set"),
+    ],
+)
+def test_a_failed_delivery_spares_the_others_and_shows_no_url(send, urls, cause, capfd):
+    report, received = send("{a: A, b: B}", finding("a"), finding("b"), A=urls, B="HOOK/b")
+
+    assert received[-1][0] == "b"
+    assert cause in str(report.error)
+    assert not re.search("SECRET|127.0", f"{report} {report.error} {capfd.readouterr()}")
+
+
+@pytest.mark.parametrize("routes", ["{a: 'slack://SECRET'}", "slack://SECRET", "{a: [SECRET]}"])
+def test_a_url_in_the_settings_is_refused_unquoted(send, routes):
+    with pytest.raises(InputError, match="name of an environment variable") as refusal:
+        send(routes)
+    assert "SECRET" not in str(refusal.value)
+
+
+def test_data_pings_nobody_and_holds_no_markup():
+    hostile = "<!channel> <@U1> @here [a](https://x.test) <b>*c*</b> `d` _e_ &lt;\n# f"
+    values = [{"value": hostile, "rows": 2}]
+    failure = finding("a", hostile, values=values, accept=f"failloud accept --value '{hostile}'")
+
+    said = message([failure], "shop")
+
+    assert "channel" in said.title
+    assert not re.search(r"[<@*`]|\]\(|://|&lt;|_e_|\n#|--value", f"{said.title}\n{said.body}")
+
+
+def test_a_message_is_short_and_keeps_plain_text_as_it_is():
+    command = "failloud accept c.yml --field status --value on_hold --reason '…'"
+    values = [{"value": "on_hold", "rows": 1200}]
+    first = finding("a", "ended_at >= started_at, and a < 5", values=values, accept=command)
+    others = [finding("a", "x" * 1000, "warning")] * 50
+
+    said = message([*others, first], "shop")
+
+    assert said.title == "ended_at >= started_at, and a < 5"
+    assert "'on_hold' (1,200 rows)" in said.body
+    assert command in said.body
+    assert "48 more findings" in said.body
+    assert len(said.body) < 1000
