@@ -35,12 +35,17 @@
             'where': rule.where,
             'tolerate': rule.tolerate,
             'key': rule.key,
+            'shows_values': rule.shows_values,
+            'selects': failloud._selection(rule),
+            'day': failloud._day_of_row(rule) if rule.is_daily else none,
+            'per': rule.get('per'),
         }) %}
     {% endfor %}
 
-    {# The compiled SQL is all that the on-run-end hook sees of this call: see _notes. #}
+    {# The compiled SQL is all that the on-run-end hook and `failloud report` see of this call. #}
     {% set header = {
         'contract': contract, 'owner': owner, 'from': failloud._aliased(relation, 'checked'), 'since': window.get('since'), 'rules': notes,
+        'checked': failloud._checked(relation, members), 'now': failloud._now(), 'timestamp': failloud._timestamp('{moment}'),
     } %}
     {% if members %}
         {% do header.update({'paths': dict(zip(members, members.values() | map(attribute='path')))}) %}
@@ -67,6 +72,27 @@
     {% endfor %}
     {{ return(built) }}
 {% endmacro %}
+
+
+{# A predicate for the rows that a rule blames, or none. A guard's are then narrowed to a day. #}
+{% macro _selection(rule) %}
+    {% set fails = rule.is_recent ~ ' and (' ~ rule.fails ~ ')' if rule.fails and rule.is_recent else rule.get('fails') %}
+    {% set predicate = 'true' if rule.is_daily else fails or (rule.get('blames') if not rule.skipped else none) %}
+    {{ return(failloud._in_scope(rule, predicate) if predicate else none) }}
+{% endmacro %}
+
+
+{% macro _day_of_row(rule) -%}
+    cast({{ failloud._moment_of({'zone': rule.timezone}, failloud._column(rule.time)) }} as date)
+{%- endmacro %}
+
+
+{# A predicate for a row whose `columns` are among the key_1, key_2 and so on of `query`. #}
+{% macro _has_key_in(query, columns) -%}
+    exists (select 1 from (
+    {{ query }}
+    ) as blamed where {% for column in columns %}{{ ' and ' if not loop.first }}blamed.key_{{ loop.index }} = {{ column }}{% endfor %})
+{%- endmacro %}
 
 
 {# A skipped rule's query. It finds nothing, but fails as the rule would if a column is missing. #}

@@ -13,6 +13,7 @@
         is_valueless  a row that `fails` has no value to show
         shows_nulls   a NULL among its columns is shown as NULL
         has_subquery  `fails` must not share a scan, since engines plan that badly inside an OR
+        blames        beside a `query`, a predicate for the rows to look at
         may_warn      the query also yields failloud_warning, 1 for a row that only warns
         in_words      as may_warn, and each value is a sentence that counts no rows and holds no pii
         fix           what to do when the data is right, to come before "the contract"

@@ -30,8 +30,8 @@
 {% endmacro %}
 
 
-{# Each broken rule's five commonest values, with that rule's totals. Only these leave the warehouse. #}
-{% macro _top_values(test_sql) %}
+{# Each broken rule's commonest values, with that rule's totals. Only these leave the warehouse. #}
+{% macro _top_values(test_sql, most=5) %}
     {% set columns = ['rule_number', 'value', 'row_count', 'all_rows', 'all_values', 'warning_only'] %}
     {% set query %}
         select {{ columns | join(', ') }}
@@ -45,7 +45,7 @@
                 {{ test_sql }}
             ) as failures
         ) as ranked
-        where place <= 5
+        where place <= {{ most }}
         order by rule_number, place
     {% endset %}
 

@@ -35,6 +35,7 @@
         where {{ failloud._in_scope(rule, state ~ ' is not null and ' ~ time ~ ' is not null') }}
     )
     select
+        {%- for key in keys %} later.key_{{ loop.index }},{% endfor %}
         min(later.age) as age,
         min(earlier.state) || ' -> ' || min(later.state) as failloud_value,
         min({{ failloud._is_illegal_move(rule) }}) * max(later.is_recent) as is_failing
@@ -58,6 +59,8 @@
     {{ return({
         'must': 'make only legal moves, by ' ~ entity_names | join(', ') ~ ' in ' ~ time_name ~ ' order',
         'query': query,
+        'blames': failloud._has_key_in('select * from (' ~ steps ~ ') as steps where is_failing = 1', keys)
+            ~ ' or ' ~ state ~ ' is not null and ' ~ time ~ ' is null',
         'may_warn': true,
         'replayed': rule.replay and failloud._replayed(rule, steps),
     }) }}

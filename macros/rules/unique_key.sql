@@ -11,13 +11,13 @@
 
 
 {% macro _unique_key(rule, checked) %}
-    {% set columns = [] %}
+    {% set columns, keys = [], [] %}
     {% for column in rule.columns %}
         {% do columns.append(failloud._column(column)) %}
+        {% do keys.append(columns[-1] ~ ' as key_' ~ loop.index) %}
     {% endfor %}
 
-    {% set query -%}
-    select {{ failloud._value(rule) }} as failloud_value, count(*) as failloud_count
+    {% set repeated -%}
     from {{ checked }}
     where {{ failloud._in_scope(rule, columns | join(' is not null and ') ~ ' is not null') }}
     group by {{ columns | join(', ') }}
@@ -26,7 +26,8 @@
     {%- endset %}
     {{ return({
         'must': 'be unique together' if columns | length > 1 else 'be unique',
-        'query': query,
+        'query': 'select ' ~ failloud._value(rule) ~ ' as failloud_value, count(*) as failloud_count\n    ' ~ repeated,
+        'blames': failloud._has_key_in('select ' ~ keys | join(', ') ~ '\n    ' ~ repeated, columns),
         'replayed': rule.replay and failloud._replayed(rule, failloud._repeats_by_day(rule, checked, columns)),
     }) }}
 {% endmacro %}

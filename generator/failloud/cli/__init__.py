@@ -16,6 +16,7 @@ _COMMANDS = (
     "learn",
     "generate",
     "backtest",
+    "report",
     "lint",
     "explain",
     "audit",

@@ -25,15 +25,17 @@ def _parse_vars(context: click.Context, parameter: click.Parameter, text: str) -
 
 
 def with_dbt(command: Callable[..., Report]) -> Callable[..., Report]:
-    """Give a command its `project`, and the `dbt` that runs there."""
-
-    @project_dir_option
-    @click.option(
+    """Give a command its `project`, and the `dbt` that runs there, with a clock to set."""
+    return click.option(
         "--as-of",
         type=click.DateTime(["%Y-%m-%d"]),
         metavar="DATE",
         help="Stand the clock at the start of this day, and hide later rows.",
-    )
+    )(with_clockless_dbt(command))
+
+
+def with_clockless_dbt(command: Callable[..., Report]) -> Callable[..., Report]:
+    @project_dir_option
     @click.option("--dbt", "program", metavar="PATH", help="Default: on PATH, or beside failloud.")
     @click.option("--target", help="As for dbt.")
     @click.option("--profiles-dir", type=click.Path(path_type=Path), help="As for dbt.")
@@ -41,11 +43,11 @@ def with_dbt(command: Callable[..., Report]) -> Callable[..., Report]:
     @functools.wraps(command)
     def run(
         project_dir: Path | None,
-        as_of: datetime | None,
         program: str | None,
         target: str | None,
         profiles_dir: Path | None,
         vars_: dict[str, Any],
+        as_of: datetime | None = None,
         **options: Any,
     ) -> Report:
         project = open_project(project_dir)

@@ -56,6 +56,7 @@ class Dbt:
     target: str | None = None
     profiles_dir: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
+    profile: str | None = None
 
     def ask(self, macro: str, request: object, *, steps: int = 0) -> Answer:
         """One dbt call. Progress counts the macro's `steps` queries.
@@ -120,6 +121,7 @@ class Dbt:
             "--log-level": "info",
             "--log-format": "json",
             "--target": self.target,
+            "--profile": self.profile,
             "--profiles-dir": self.profiles_dir and self.profiles_dir.resolve(),
             "--vars": self.vars and yaml.safe_dump(dict(self.vars)),
         }

@@ -1,0 +1,95 @@
+"""What dbt left in its target folder: the results, and the manifest of the same invocation."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from failloud.core.clock import moment
+from failloud.core.errors import InputError
+from failloud.last_run.graph import Graph, Node
+
+RESULTS, _MANIFEST = "run_results.json", "manifest.json"
+_LONGEST_AGE = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Result:
+    node: Node
+    status: str
+    message: str
+    failures: int | None
+    sql: str
+    started: datetime
+
+    @property
+    def is_broken(self) -> bool:
+        """A test that found something, as opposed to one that could not run."""
+        return self.status in ("fail", "warn")
+
+    @property
+    def is_fine(self) -> bool:
+        return self.status in ("pass", "success", "skipped", "no-op", "reused")
+
+
+@dataclass(frozen=True)
+class Run:
+    invocation: str
+    ended: datetime
+    arguments: Mapping[str, Any]
+    results: Mapping[str, Result]
+    graph: Graph
+
+    @property
+    def command(self) -> str:
+        which = self.arguments.get("which")
+        return f"dbt {'docs generate' if which == 'generate' else which}"
+
+
+def read_run(folder: Path) -> Run:
+    """Raises InputError unless the folder holds a whole run of the last day."""
+    with _reading(RESULTS):
+        document = json.loads((folder / RESULTS).read_bytes())
+        invocation = document["metadata"]["invocation_id"]
+        ended = _time(document["metadata"]["generated_at"])
+    if moment() - ended > _LONGEST_AGE:
+        raise InputError(f"the results are from {ended:%Y-%m-%d %H:%M} UTC, over a day ago")
+    with _reading(_MANIFEST):
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["metadata"]["invocation_id"] != invocation:
+            raise InputError(f"{RESULTS} and {_MANIFEST} are from different dbt invocations")
+        graph = Graph.of(manifest)
+    with _reading(RESULTS):
+        results = {each["unique_id"]: _result(each, graph, ended) for each in document["results"]}
+        return Run(invocation, ended, dict(document["args"]), results, graph)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"there is no {name}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{name} is half written, or is not dbt's") from None
+
+
+def _result(entry: Mapping[str, Any], graph: Graph, ended: datetime) -> Result:
+    starts = [step["started_at"] for step in entry.get("timing") or () if step.get("started_at")]
+    return Result(
+        graph.node(entry["unique_id"]),
+        entry["status"],
+        entry.get("message") or "",
+        entry.get("failures"),
+        entry.get("compiled_code") or "",
+        _time(starts[-1]) if starts else ended,
+    )
+
+
+def _time(text: str) -> datetime:
+    return moment(datetime.fromisoformat(text))
