@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINNED := --constraint constraints.txt
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint pytest integration test-engines test-dialects test-versions servers bench
+.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-browser servers bench
 
 demo: .venv/.demo
 	$(BIN)/failloud demo
@@ -26,6 +26,10 @@ integration: .venv/.dev
 test-engines: .venv/.engines servers
 	$(BIN)/pytest -q -n auto --dist loadfile --engine postgres
 	$(BIN)/pytest -q -n auto --dist loadfile --engine spark
+
+test-browser: .venv/.browser
+	command -v chromium || ($(APT) update && $(APT) install chromium)
+	$(BIN)/pytest -q tests/browser
 
 test-dialects: .venvs/dialects/.installed
 	.venvs/dialects/bin/pytest -q -n auto --dist loadfile tests/dialects

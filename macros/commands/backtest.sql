@@ -1,6 +1,7 @@
 {#
     `failloud backtest`: the verdict that each of the last days would have had the next morning.
     Each row is a test's place in the request, a rule's number, the day, the grade, a value and its rows.
+    If the request asks for `charts`, a row of rule 0 has a line of charts.sql as its value.
 #}
 {% macro _backtest() %}
     {% set request, deferred = failloud._request(), [] %}
@@ -8,7 +9,7 @@
         {% set relations, rules = failloud._requested_rules(test) %}
         {% if execute %}
             {% set members = failloud._members(test.get('members'), relations[0]) %}
-            {% set query = failloud._replay(loop.index0, relations[0], members, rules, test.calendar, request.days) %}
+            {% set query = failloud._replay(loop.index0, relations[0], members, rules, test.calendar, request.days, request.get('charts')) %}
             {% set columns = [loop.index0, 'failloud_rule', 'failloud_day', 'failloud_grade', 'failloud_value', 'failloud_count'] %}
             {% do failloud._answer(query, columns, relations, deferred) if query %}
         {% endif %}
@@ -17,7 +18,7 @@
 {% endmacro %}
 
 
-{% macro _replay(place, relation, members, given, settings, days) %}
+{% macro _replay(place, relation, members, given, settings, days, is_charted) %}
     {% set checked = failloud._checked(relation, members) %}
     {% set calendar = failloud._calendar(dict(settings, per='day')) %}
     {% set time = failloud._column(failloud._selectable([settings.time], relation, members)[0]) %}
@@ -47,6 +48,14 @@ where age between 0 and {{ days - 1 }}
         {%- endset %}
         {% do queries.append(dated) %}
     {% endfor %}
+
+    {% set charts = failloud._chart_queries(rules, checked) if is_charted else '' %}
+    {% if charts %}
+        {% do queries.append(
+            'select 0 as failloud_rule, %s as failloud_day, 0 as failloud_grade, failloud_line as failloud_value, 0 as failloud_count from (\n%s\n) as charts'
+            | format(failloud._text('null'), charts)
+        ) %}
+    {% endif %}
 
     {% set described = [] %}
     {% for rule in rules %}

@@ -17,6 +17,9 @@
 
         trials, log_variance, log_skew   more of the day, for the outcomes to use
         facet         from _category, for a series for each value of a column
+        title         what its chart is called. Without one it has no chart
+        band          SQL for the two ends of its usual range, if not `low` and `high`
+        is_evidence   it serves the rule's other watches, so their charts come first
         judges_today  it judges the unfinished day too
         context       more columns for the outcomes, by name: window functions over the baselines
         amount        the outcomes use `below` and `above`: how many such values lie on each side of `middle`
@@ -31,26 +34,28 @@
 {#
     One query for each scope among `rules`. It yields failloud_rule, failloud_day, failloud_value and
     failloud_grade: 0 for an error, 1 for a warning, and 2 for a day that could not be judged.
+    With `is_charted` it yields the lines of chart.sql instead.
 #}
-{% macro _daily_queries(rules, checked) %}
+{% macro _daily_queries(rules, checked, is_charted=false) %}
     {% set scopes = {} %}
     {% for rule in rules if rule.is_daily %}
         {% do scopes.setdefault(tojson([rule.time, rule.timezone, rule.lag, rule.per, rule.by, rule.where]), []).append(rule) %}
     {% endfor %}
     {% set queries = [] %}
     {% for shared in scopes.values() %}
-        {% do queries.append(failloud._daily_query(shared, checked)) %}
+        {% do queries.append(failloud._daily_query(shared, checked, is_charted)) %}
     {% endfor %}
     {% do failloud._expect_long_query() if queries %}
     {{ return(queries) }}
 {% endmacro %}
 
 
-{% macro _daily_query(rules, checked) -%}
+{% macro _daily_query(rules, checked, is_charted) -%}
     {%- set scan = {'values': [], 'amounts': [], 'categories': [], 'totals': [], 'percentiles': []} %}
     {%- set watches = failloud._watches(rules, scan) %}
     {%- set scope = dict(
         rules[0],
+        is_charted=is_charted,
         calendar=failloud._calendar(rules[0]),
         span=watches | map(attribute='span') | max,
         lookback=watches | map(attribute='lookback') | max,

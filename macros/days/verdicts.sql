@@ -42,6 +42,7 @@ decided as (
 graded as (
     select
         watch, owner, facet, slice, coalesce(age, 0) as age, fullest_slice,
+        {{- ' category, seen, day_rows, low, high, weekdays, weekday_low, weekday_high,' if scope.is_charted }}
         case outcome{% for outcome in outcomes %} when {{ loop.index }} then {{ outcome.grade }}{% endfor %} end as grade,
         case outcome{% for outcome in outcomes %} when {{ loop.index }} then {{ causes.index(outcome.cause) }}{% endfor %} end as cause,
         case outcome
@@ -71,6 +72,9 @@ ranked as (
     where (grade < 2 or grade = 2 and {{ 'true' if scope.replay else 'age <= 0' }} and (is_all_unjudged = 1 or cause <> {{ causes.index('no_evidence') }}))
         and not ({{ failloud._by_watch(decided, 'is_accepted', 'false') }})
 )
+{%- if scope.is_charted %}
+{{ failloud._charted_days(scope, watches, failloud._by_watch(decided, 'is_accepted', 'false')) }}
+{%- else %}
 select distinct
     owner as failloud_rule,
     case when facet <> -2 then {{ day }} end as failloud_day,
@@ -81,6 +85,7 @@ select distinct
     grade as failloud_grade
 from ranked
 where place = 1
+{%- endif %}
 {%- endmacro %}
 
 

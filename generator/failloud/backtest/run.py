@@ -10,6 +10,7 @@ from failloud.core.words import count
 from failloud.generate.calls import as_text, keywords, members
 from failloud.project import Binding
 from failloud.report import Report
+from failloud.report.chart import Chart, Charted, read_charts
 from failloud.rules import Call
 from failloud.rules.statements.calendar import calendar_of
 from failloud.warehouse import Answer, Dbt, DbtError
@@ -17,9 +18,11 @@ from failloud.warehouse import Answer, Dbt, DbtError
 _UNDATED = "the contract has no `time`"
 
 
-def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Report:
+def backtest_contracts(
+    bindings: Sequence[Binding], dbt: Dbt, days: int, is_charted: bool = False
+) -> Report:
     dated = [binding for binding in bindings if binding.contract.time and binding.calls]
-    answer = _ask(dated, dbt, days) if dated else Answer([], {"test": []})
+    answer = _ask(dated, dbt, days, is_charted) if dated else Answer([], {"test": []})
     replays = [
         *_replays(dated, answer),
         *(
@@ -32,11 +35,14 @@ def backtest_contracts(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Repo
     last = max((test["last_day"] for test in answer.told["test"]), default=None)
     heading = f"The {count(days, 'day')} up to {last}:" if last else "Nothing could be replayed:"
     summary = {"days": days, "last_day": last, "contracts": len(bindings)}
-    return Report(list(replay_findings(replays)), [heading, *replay_summary(replays)], summary)
+    remarks = [heading, *replay_summary(replays)]
+    charts = list(_charts(dated, answer))
+    return Report(list(replay_findings(replays)), remarks, summary, charts=charts)
 
 
-def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int) -> Answer:
-    request = {"days": days, "tests": [requested_test(binding) for binding in bindings]}
+def _ask(bindings: Sequence[Binding], dbt: Dbt, days: int, is_charted: bool) -> Answer:
+    tests = [requested_test(binding) for binding in bindings]
+    request = {"days": days, "tests": tests, "charts": is_charted}
     try:
         return dbt.ask("_backtest", request, steps=len(bindings))
     except DbtError as error:
@@ -87,3 +93,22 @@ def _replays(bindings: Sequence[Binding], answer: Answer) -> Iterator[Replay]:
             found = lines.get((test["place"], number), [])
             unreplayed = told["skipped"] or undatable
             yield Replay(binding, call, told["must"], told["in_words"], found, unreplayed)
+
+
+def _charts(bindings: Sequence[Binding], answer: Answer) -> Iterator[Chart]:
+    lines: dict[int, list[str]] = {}
+    for place, position, _, _, line, _ in answer.rows:
+        if position == "0":
+            lines.setdefault(int(place or 0), []).append(line or "")
+    for number, binding in enumerate(bindings):
+        rules = [
+            Charted(
+                call.macro,
+                str(binding.relation),
+                next(iter(call.rule.fields), None),
+                call.rule.clause.place,
+                call.rule.enforcement.severity == "warn",
+            )
+            for call in binding.calls
+        ]
+        yield from read_charts(lines.get(number, ()), rules)

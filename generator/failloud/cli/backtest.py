@@ -5,7 +5,7 @@ import click
 from failloud.backtest import backtest_contracts
 from failloud.cli.dbt_options import with_dbt
 from failloud.cli.options import named_contracts
-from failloud.cli.reporting import reporting
+from failloud.cli.reporting import reporting, wants_charts
 from failloud.contract.findings import no_contracts
 from failloud.core import progress
 from failloud.project import Bindings, Project
@@ -37,4 +37,4 @@ def backtest(contracts: tuple[Path, ...], days: int, project: Project, dbt: Dbt)
         bindings += (bind(project, contract) for contract in read if contract.targets)
     if not bindings:
         return Report([no_contracts(project.settings.contracts)])
-    return backtest_contracts(bindings, dbt, days)
+    return backtest_contracts(bindings, dbt, days, wants_charts())

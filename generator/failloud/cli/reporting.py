@@ -60,6 +60,12 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
     return run
 
 
+def wants_charts() -> bool:
+    """Whether the running command's report will be a page, on the console or in a file."""
+    given = click.get_current_context().params
+    return "html" in (given["format_"], *(format_ for format_, _ in given["save"]))
+
+
 def _from_repository(folder: Path) -> Callable[[Place], Place]:
     """Makes a place in `folder` relative to its repository, or outside git to the working one."""
     tops = (above for above in (folder, *folder.parents) if (above / ".git").exists())

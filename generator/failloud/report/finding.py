@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from failloud.core.errors import InputError, Place
 from failloud.core.words import count
+from failloud.report.chart import Chart
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -126,6 +127,8 @@ class Report:
     passed: Sequence[Passed] = ()
     uncovered: Sequence[str] = ()
     """The sources that no contract covers, as `source.table`."""
+    charts: Sequence[Chart] = ()
+    """Only a page shows these, so a command fetches them only for one."""
     error: InputError | None = None
     """A part of the job that could not be done. It is raised once the report is printed."""
 

@@ -8,7 +8,7 @@ from failloud.core.errors import Place
 from failloud.report.finding import Report, Severity
 
 _FOR_CODE_HOSTS = ("github", "sarif", "gitlab")
-FORMATS = ("text", "json", "markdown", *_FOR_CODE_HOSTS)
+FORMATS = ("text", "json", "markdown", "html", *_FOR_CODE_HOSTS)
 
 
 def render(

@@ -10,6 +10,9 @@ _EXPLAINED = r"[\d,]+ of [\d,]+ clauses? enforced .*"
 _LAST_LINE = re.compile(rf"(?:{_TALLY}|{_EXPLAINED})\.")
 _HEADING = re.compile(r"### failloud (?:passed|failed): |Sources with no contract: \d")
 _ANNOTATION = re.compile(r"::(?:error|warning|notice) file=.*,line=\d+,title=")
+_PAGE = re.compile(
+    r'<!doctype html>\n<html lang="en">\n<head>\n<meta name="generator" content="failloud">'
+)
 _GITLAB_KEYS = {"check_name", "description", "severity", "fingerprint", "location"}
 
 
@@ -24,6 +27,7 @@ def is_report(file: Path) -> bool:
     return bool(
         _LAST_LINE.fullmatch(lines[-1])
         or _HEADING.match(text)
+        or _PAGE.match(text)
         or all(map(_ANNOTATION.match, lines))
     )
 

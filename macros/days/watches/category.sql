@@ -27,6 +27,7 @@
     {% endif %}
     {{ return({
         'metric': 'category',
+        'title': 'share of rows that hold',
         'facet': failloud._category(scan, rule.columns[0]),
         'judges_today': true,
         'reading': 'hits / nullif(day_rows, 0)',

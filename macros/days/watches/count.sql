@@ -8,6 +8,8 @@
     {% set is_normal = "case when age >= 0 and seen > 0 and seen >= weekday_middle / 2 then 1 else 0 end" %}
     {{ return({
         'metric': 'count',
+        'title': 'rows a ' ~ rule.per,
+        'band': rows.band,
         'reading': 'hits',
         'context': dict(
             rows.context,
@@ -34,6 +36,8 @@
     {% set sparse = 'the %ss before it are mostly empty' | format(rule.per) ~ (': for a weekly or monthly feed, set `per`' if rule.per == 'day' else '') %}
     {{ return({
         'metric': 'count',
+        'title': 'rows a ' ~ rule.per,
+        'band': rows.band,
         'reading': 'hits',
         'context': rows.context,
         'outcomes': ([failloud._missing_day(rule, 'error', is_missing)] if is_required and rule.direction != 'up' else []) + [
@@ -65,6 +69,7 @@
         },
         'move': 'ln(case when seen > 0 and usual_count > 0 then seen / usual_count else (seen + 1) / (usual_count + 1) end)',
         'spread': 'count_spread',
+        'band': ['case when weekdays >= 3 then weekday_low else low end', 'case when weekdays >= 3 then weekday_high else high end'],
         'differs': '(lowest = highest or %s)' | format(failloud._is_beyond_chance(failloud._count_surprise('usual_count'))),
     }) }}
 {% endmacro %}

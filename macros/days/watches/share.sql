@@ -19,6 +19,7 @@
     {% set words, figures = 'the share of ' ~ label ~ ' moved', failloud._share_figures(failloud._literal(label), 'usual') %}
     {{ return({
         'metric': 'share',
+        'title': 'share of rows that are ' ~ label,
         'judges_today': true,
         'reading': '(' ~ hits ~ ') / nullif(day_rows, 0)',
         'outcomes': [

@@ -22,6 +22,7 @@
     {% set gap = 'sqrt(power(' ~ lean ~ ', 2) + 4 * ' ~ widening ~ ')' %}
     {{ return({
         'metric': 'size',
+        'title': 'typical size',
         'judges_today': true,
         'reading': mean,
         'trials': sized,

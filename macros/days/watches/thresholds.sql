@@ -14,6 +14,8 @@
     {% endfor %}
     {% set watches = [{
         'metric': 'count',
+        'title': 'rows a ' ~ rule.per,
+        'is_evidence': 'count' not in metrics,
         'reading': 'hits',
         'context': {'count_differs': "max(case when metric <> 'count' then 0 when %s then 1 else 0 end)" | format(count_differs) ~ per_rule},
         'outcomes': missing + (failloud._level_outcomes(rule, 'count', 'usual', count_differs) if 'count' in metrics else []) + [
@@ -41,6 +43,7 @@
         {% endfor %}
         {% do watches.append({
             'metric': name,
+            'title': name if name in metrics else none,
             'reading': name ~ '_of_' ~ amount,
             'trials': amounts,
             'amount': amount,
@@ -49,6 +52,7 @@
     {% endfor %}
     {{ return(watches + [{
         'metric': 'sum',
+        'title': 'sum' if 'sum' in metrics else none,
         'reading': 'coalesce(%s, 0)' | format(failloud._total(scan, 'sum(' ~ amount ~ ')')),
         'trials': amounts,
         'context': {
@@ -87,6 +91,7 @@
     {% set figures = failloud._share_figures(failloud._literal(label) if label else 'category', 'middle') %}
     {{ return({
         'metric': 'share',
+        'title': 'share of rows that are ' ~ label if label else 'share of rows that hold',
         'facet': facet,
         'reading': hits ~ ' / nullif(day_rows, 0)',
         'outcomes': failloud._threshold_outcomes(rule, differs, 'seen - middle', 1, 'the share of ' ~ (label or 'a value') ~ ' moved', figures),

@@ -1,0 +1,90 @@
+"""Fills page.html. A page with more on it extends that template, and fills its block `answer`."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from failloud.core.words import count, series
+from failloud.report.chart import Chart, DaysChart
+from failloud.report.finding import Passed, Report
+from failloud.report.html.cards import by_owner, cards_of
+from failloud.report.html.days import MARKS, draw
+from failloud.report.text import printable
+
+_CHART_BYTES = 1_200_000
+"""What the charts may weigh together, so that a page can be sent by mail."""
+_CODE = re.compile(r"(?<![^ (])`([^`]+)`(?![\w`])")
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+
+
+def render(report: Report) -> str:
+    cards = list(cards_of(report))
+    failures = [card for card in cards if card.findings[0].severity != "note"]
+    of_failures = {id(chart): chart for card in failures for chart in card.charts}
+    others = [chart for chart in report.charts if id(chart) not in of_failures]
+    figures = dict(_figures([*of_failures.values(), *others]))
+    style = _TEMPLATES.get_template("page.css").render()
+    page = _TEMPLATES.get_template("page.html").render(
+        report=report,
+        owners=by_owner(failures),
+        notes=[card for card in cards if card.findings[0].severity == "note"],
+        passed=_by_contract(report.passed),
+        figure=lambda chart: figures.get(id(chart), ""),
+        other_charts=[chart for chart in others if id(chart) in figures],
+        charts_left_out=len(report.charts) - len(figures),
+        style=Markup(style),
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        prose=_prose,
+        count=count,
+    )
+    # The page may be printed to a console of any encoding.
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _figures(charts: Iterable[Chart]) -> Iterator[tuple[int, Markup]]:
+    """Each chart's id and figure, until the budget is spent."""
+    template = _TEMPLATES.get_template("chart.html")
+    left = _CHART_BYTES
+    for chart in charts:
+        is_days = isinstance(chart, DaysChart)
+        figure = template.render(
+            chart=chart, is_days=is_days, draw=draw, marks=MARKS, spans=_spans, count=count
+        )
+        if (left := left - len(figure)) < 0:
+            return
+        yield id(chart), Markup(figure)
+
+
+def _spans(chart: DaysChart, verdict: str) -> str:
+    """The days that have this verdict, with each run of them as its two ends."""
+    groups = groupby(chart.days, lambda day: day.verdict)
+    runs = (list(run) for told, run in groups if told == verdict)
+    return series(f"{run[0].day} to {run[-1].day}" if run[1:] else run[0].day for run in runs)
+
+
+def _by_contract(passed: Iterable[Passed]) -> dict[str, dict[str, list[str]]]:
+    """The rules that passed, by file and subject."""
+    files: dict[str, dict[str, list[str]]] = {}
+    for each in sorted(passed, key=lambda each: each.place):
+        files.setdefault(each.place.path, {}).setdefault(each.subject, []).append(each.rule)
+    return files
+
+
+def _prose(text: str) -> Markup:
+    """One line, in which `backticks` mark code and all else is literal."""
+    pieces = enumerate(_CODE.split(printable(text)))
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(piece) if n % 2 else escape(piece) for n, piece in pieces)
