@@ -36,10 +36,11 @@
 
 
 {# The date in `zone`, as time-based rules see it. #}
-{% macro _today(zone) %}
+{% macro _today(zone, run_at=none) %}
     {% set as_of = var('failloud_as_of', none) %}
     {% if not as_of %}
-        {{ return(run_started_at.astimezone(modules.pytz.timezone(zone)).date()) }}
+        {% set started = modules.datetime.datetime.fromisoformat(run_at) if run_at else run_started_at %}
+        {{ return(started.astimezone(modules.pytz.timezone(zone)).date()) }}
     {% endif %}
     {% do failloud._clock() %} {# refuses a malformed date #}
     {{ return(modules.datetime.date.fromisoformat((as_of | string)[:10])) }}

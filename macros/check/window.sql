@@ -1,5 +1,5 @@
 {# The first day of a look-back, and the predicate for its rows. When the run checks every row, only its column is looked for. #}
-{% macro _window(lookback, relation, members) %}
+{% macro _window(lookback, relation, members, run_at=none) %}
     {% if lookback is not mapping or lookback.time is not string or not modules.re.fullmatch('[1-9][0-9]{0,4}', lookback.days | string) %}
         {% do exceptions.raise_compiler_error(
             "failloud: lookback takes a column and a number of days, such as {'time': 'loaded_at', 'days': 3}."
@@ -9,7 +9,7 @@
         {{ return({'rules': [failloud._rule('lookback', [lookback.time], {'key': 'lookback_days'})]}) }}
     {% endif %}
 
-    {% set since = failloud._days_after(failloud._today('UTC'), -(lookback.days | int)) %}
+    {% set since = failloud._days_after(failloud._today('UTC', run_at), -(lookback.days | int)) %}
     {% set time = failloud._column(failloud._selectable([lookback.time], relation, members)[0]) %}
     {# The bare comparison lets a warehouse prune partitions. It has a day's margin for the session's zone. #}
     {% set is_near = time ~ ' >= ' ~ failloud._day_bound(failloud._days_after(since, -1)) %}

@@ -25,3 +25,17 @@
     {% endfor %}
     {{ return(offences) }}
 {% endmacro %}
+
+
+{# The lines of charts.sql for some of a test's rules, with the clock where it stood at `run_at`. #}
+{% macro _run_charts(item, request) %}
+    {% set relations, given = failloud._requested_rules(item) %}
+    {% if not execute %}
+        {{ return([]) }}
+    {% endif %}
+    {% set members = failloud._members(item.get('members'), relations[0]) %}
+    {% set window = failloud._window(item.lookback, relations[0], members, item.run_at) if item.get('lookback') else {} %}
+    {% set rules = failloud._built_rules(given, relations[0], members, {'is_recent': window.get('predicate'), 'run_at': item.run_at}) %}
+    {% set query = failloud._chart_queries(rules, failloud._checked(relations[0], members)) %}
+    {{ return(run_query(item.ephemerals ~ query).rows | map('first') | list if query else []) }}
+{% endmacro %}

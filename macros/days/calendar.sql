@@ -22,7 +22,7 @@
 
 {# How a rule cuts time. `last` is the final day of the newest complete period, whose age is 0. #}
 {% macro _calendar(rule) %}
-    {% set unfinished = failloud._days_after(failloud._today(rule.timezone), -rule.lag) %}
+    {% set unfinished = failloud._days_after(failloud._today(rule.timezone, rule.get('run_at')), -rule.lag) %}
     {% set elapsed = {'day': 0, 'week': unfinished.weekday(), 'month': unfinished.day - 1}[rule.per] %}
     {{ return({
         'per': rule.per,

@@ -39,7 +39,7 @@ def holding(text):
         findings,
         remarks=[text],
         body=[text],
-        passed=[Passed(text, text, place, text)],
+        passed=[Passed(text, text, place, text), Passed("drift", f"{text} too.amount", place)],
         uncovered=[text],
         charts=[days, values, guard(f"{text} too", title=text)],
     )

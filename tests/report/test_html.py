@@ -68,7 +68,7 @@ def test_a_page_holds_nothing_that_a_console_would_act_on():
 def test_any_readings_can_be_drawn(readings):
     chart = guard("orders")
     days = [Day(day.day, "failed", n) for day, n in zip(chart.days, readings, strict=False)]
-    page = render(Report([], charts=[replace(chart, days=days)]))
+    page = render(Report([failure(chart)], charts=[replace(chart, days=days)]))
     heights = re.findall(r'class="mark failed" d="M[\d.]+ (-?[\d.]+)m[^>]*><title>', page)
     assert len(heights) == len(readings)
     assert all(0 <= float(height) <= 170 for height in heights)
@@ -80,10 +80,11 @@ def test_a_large_report_draws_its_failures_first_and_stays_small():
     passed = [
         Passed("required", f"table_{n // 30}.f{n}", Place(f"{n // 30}.yml", n)) for n in range(6000)
     ]
+    passed += [Passed("drift", each.of.subject, each.of.place) for each in passing]
     page = render(Report(list(map(failure, failing)), passed=passed, charts=passing + failing))
     assert len(page) < 2_000_000
     assert page.count("</svg>failed 2026-03-30") == 5
-    assert f"small: {1005 - page.count('<figure>')} charts." in page
+    assert f"Left out: {1005 - page.count('<figure>')} charts." in page
 
 
 def test_save_may_replace_a_page_of_ours_and_no_other(tmp_path):

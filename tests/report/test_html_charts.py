@@ -1,5 +1,6 @@
 """The charts' data, through real dbt, on a shop whose faults fall on known days."""
 
+import html
 import re
 from datetime import date
 
@@ -150,3 +151,30 @@ def test_charts_are_queried_only_for_a_page(shop, monkeypatch):
     assert asked == [False, True]
     assert paged.stdout == plain.stdout
     assert "accepted 2026-03-15" in shop.read("report.html")
+
+
+def test_the_last_run_is_charted_in_its_one_dbt_call(shop, monkeypatch):
+    assert shop.failloud("generate").status == 0
+    shop.dbt("test", "--vars", "{failloud_as_of: '2026-03-31'}")
+    asked, ask = [], Dbt.ask
+
+    def recording(self, macro, request, **options):
+        asked.append({item["macro"] for item in request["items"]})
+        return ask(self, macro, request, **options)
+
+    monkeypatch.setattr(Dbt, "ask", recording)
+    shop.failloud("report")
+    page = html.unescape(shop.failloud("report", "--format", "html").stdout)
+    assert asked == [{"_offences_now"}, {"_offences_now", "_run_charts"}]
+
+    def card(heading):
+        [found] = [each for each in page.split("<article") if f"<h3>{heading}" in each]
+        return found
+
+    assert "</svg>failed 2026-03-23" in card("main.orders.amount")
+    assert "</svg>accepted 2026-03-15" in card("main.orders.amount")
+    assert "<code>paid</code></td><td>1,770" in card("main.orders.status")
+    assert "figures are hidden" in card("main.orders.salary")
+    assert "Median, region north" in card("paid.amount")
+    assert "secret-new" not in page
+    assert "Left out" not in page

@@ -58,11 +58,11 @@ def requested_test(binding: Binding) -> dict[str, Any]:
     return {
         "relation": binding.relation,
         "calendar": {"time": binding.contract.time, "timezone": zone, "lag": 0},
-        "rules": [_call(call, binding) for call in binding.calls],
+        "rules": [requested_call(call, binding) for call in binding.calls],
     } | members(binding.contract, binding.calls)
 
 
-def _call(call: Call, binding: Binding) -> dict[str, Any]:
+def requested_call(call: Call, binding: Binding) -> dict[str, Any]:
     rule = call.rule
     arguments = {**call.arguments, **keywords(rule, binding.contract)}
     if len(rule.fields) > 1:

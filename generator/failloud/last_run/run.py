@@ -10,6 +10,7 @@ from failloud.core.words import count, series
 from failloud.last_run.artifacts import RESULTS, Run, read_run
 from failloud.last_run.ask import Offence, as_in, ask, offences_in, offences_item
 from failloud.last_run.broken_rules import broken_rules, is_as_it_was
+from failloud.last_run.charts import wanted_charts
 from failloud.last_run.checks import Check, checks_of
 from failloud.last_run.context import NO_DETAILS, Context
 from failloud.last_run.other_failures import other_failure, unchecked
@@ -22,7 +23,9 @@ _TESTING_COMMANDS = ("dbt build", "dbt test", "dbt retry")
 _Offences = Mapping[str, list[Offence] | InputError]
 
 
-def report_last_run(project: Project, dbt: Dbt, target_path: Path | None = None) -> Report:
+def report_last_run(
+    project: Project, dbt: Dbt, target_path: Path | None = None, is_charted: bool = False
+) -> Report:
     configured = project.config.get("target-path")
     folder = project.folder.root / (target_path or (configured.text() if configured else "target"))
     place = Place(Path(os.path.relpath(folder / RESULTS, project.folder.root)).as_posix())
@@ -37,8 +40,11 @@ def report_last_run(project: Project, dbt: Dbt, target_path: Path | None = None)
     context = Context(run, bindings, str(shows_values).lower() != "false")
     checks = checks_of(run, bindings)
     failed = {id: check for id, check in checks.items() if check.result.is_broken}
-    answers = ask(dbt, [offences_item(check) for check in failed.values()])
-    offences = dict(zip(failed, map(offences_in, answers), strict=True))
+    wanted, uncharted = wanted_charts(checks.values() if is_charted else ())
+    answers = ask(dbt, [*map(offences_item, failed.values()), *(each.item() for each in wanted)])
+    offences = dict(zip(failed, map(offences_in, answers), strict=False))
+    drawn = list(zip(wanted, answers[len(failed) :], strict=True))
+    uncharted += sum(len(each.rules) for each, answer in drawn if isinstance(answer, InputError))
 
     findings = _without_repeats(list(_failures(context, checks, offences)))
     passed = list(_passed(checks, offences))
@@ -50,6 +56,8 @@ def report_last_run(project: Project, dbt: Dbt, target_path: Path | None = None)
         [f"{count(len(passed), 'rule')} passed in the `{run.command}` of {ended}."],
         {"passed": len(passed), "invocation_id": run.invocation, "ended": f"{run.ended:%FT%TZ}"},
         passed=passed,
+        charts=[chart for each, answer in drawn for chart in each.charts(answer)],
+        uncharted=uncharted,
         uncovered=sorted(map(str, sources - covered)),
     )
 

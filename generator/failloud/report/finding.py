@@ -129,6 +129,8 @@ class Report:
     """The sources that no contract covers, as `source.table`."""
     charts: Sequence[Chart] = ()
     """Only a page shows these, so a command fetches them only for one."""
+    uncharted: int = 0
+    """How many more rules have a chart that was not fetched."""
     error: InputError | None = None
     """A part of the job that could not be done. It is raised once the report is printed."""
 

@@ -34,7 +34,7 @@ def render(report: Report) -> str:
     cards = list(cards_of(report))
     failures = [card for card in cards if card.findings[0].severity != "note"]
     of_failures = {id(chart): chart for card in failures for chart in card.charts}
-    others = [chart for chart in report.charts if id(chart) not in of_failures]
+    others = [chart for chart in _of_passed(report) if id(chart) not in of_failures]
     figures = dict(_figures([*of_failures.values(), *others]))
     style = _TEMPLATES.get_template("page.css").render()
     page = _TEMPLATES.get_template("page.html").render(
@@ -44,7 +44,7 @@ def render(report: Report) -> str:
         passed=_by_contract(report.passed),
         figure=lambda chart: figures.get(id(chart), ""),
         other_charts=[chart for chart in others if id(chart) in figures],
-        charts_left_out=len(report.charts) - len(figures),
+        charts_left_out=report.uncharted + len(of_failures) + len(others) - len(figures),
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         prose=_prose,
@@ -52,6 +52,16 @@ def render(report: Report) -> str:
     )
     # The page may be printed to a console of any encoding.
     return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _of_passed(report: Report) -> Iterator[Chart]:
+    """No finding is not yet a pass: another rule may have told of the day, or the data changed."""
+    passed = {(each.rule, each.subject) for each in report.passed}
+    for chart in report.charts:
+        days = chart.days if isinstance(chart, DaysChart) else ()
+        is_clean = not any(day.verdict in ("failed", "warned") for day in days)
+        if is_clean and (not passed or (chart.of.rule, chart.of.subject) in passed):
+            yield chart
 
 
 def _figures(charts: Iterable[Chart]) -> Iterator[tuple[int, Markup]]:
