@@ -213,3 +213,17 @@ def test_results_that_cannot_be_trusted_are_an_error(small):
     assert "over a day ago" in cause()
     small.write({"target/run_results.json": json.dumps(results)[:99]})
     assert "half written" in cause()
+
+
+@pytest.mark.parametrize("style", ["singular", "generic"])
+def test_generated_tests_carry_the_owner_as_text(small, style):
+    team = "{{ 7*7 }} o'\"brien\\ {% x %} {# env_var('X')"
+    contract = {"owner": {"team": team}, "fields": {"id": {"required": True}}}
+    contract["config"] = {"meta": {"tier": 1}}
+    small.write({"contracts/a.yml": json.dumps(contract), "failloud.yml": f"style: {style}"})
+    small.failloud("generate")
+    run = small.dbt("test")
+    assert (run.status, "WARNING" in run.output) == (0, False), run.output
+    nodes = json.loads(small.read("target/manifest.json"))["nodes"].values()
+    meta = {"owner": team, "contract_path": "contracts/a.yml", "tier": 1}
+    assert meta in [node["config"]["meta"] for node in nodes]

@@ -60,7 +60,10 @@ def format_of(contract: Contract, calls: Sequence[Call]) -> int:
 
 def dbt_config(severity: str, contract: Contract) -> dict[str, Any]:
     config = {} if severity == "error" else {"severity": severity}
-    return {**config, **contract.dbt_config}
+    # dbt warns of a key of `meta` that is named `contract`.
+    owner = {"owner": contract.owner.team} if contract.owner.team else {}
+    meta = {**owner, "contract_path": contract.place.path, **contract.dbt_config.get("meta", {})}
+    return {**config, **contract.dbt_config, "meta": meta}
 
 
 def as_text(value: object) -> str | None:

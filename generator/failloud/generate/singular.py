@@ -51,7 +51,7 @@ def _sql(binding: Binding, calls: list[Call]) -> str:
     lines = [
         header("--", [contract.place.path]),
         f"{{{{ failloud.require_format({format_of(contract, calls)}) }}}}",
-        *([f"{{{{ config({_named(config)}) }}}}"] if config else []),
+        f"{{{{ config({_named(config)}) }}}}",
         "",
         f"{{{{ failloud.check({literal(binding.relation)}, [",
         *(f"    {_call(call, binding)}," for call in calls),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from failloud.core.errors import Place
 from failloud.report.finding import Report, Severity
 
-_FOR_CODE_HOSTS = ("github", "sarif", "gitlab")
+_FOR_CODE_HOSTS = ("github", "sarif", "gitlab", "junit")
 FORMATS = ("text", "json", "markdown", "html", *_FOR_CODE_HOSTS)
 
 
@@ -18,5 +18,5 @@ def render(
     if format_ in _FOR_CODE_HOSTS:
         report = replace(report, findings=[each.moved(from_repository) for each in report.findings])
     renderer = importlib.import_module(f"failloud.report.{format_}").render
-    text = renderer(report, fail_on) if format_ == "markdown" else renderer(report)
+    text = renderer(report, fail_on) if format_ in ("markdown", "junit") else renderer(report)
     return f"{text}\n" if text else ""

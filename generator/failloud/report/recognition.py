@@ -13,6 +13,7 @@ _ANNOTATION = re.compile(r"::(?:error|warning|notice) file=.*,line=\d+,title=")
 _PAGE = re.compile(
     r'<!doctype html>\n<html lang="en">\n<head>\n<meta name="generator" content="failloud">'
 )
+_JUNIT = re.compile(r'<\?xml [^>]*>\s*<testsuites name="failloud" ')
 _GITLAB_KEYS = {"check_name", "description", "severity", "fingerprint", "location"}
 
 
@@ -28,6 +29,7 @@ def is_report(file: Path) -> bool:
         _LAST_LINE.fullmatch(lines[-1])
         or _HEADING.match(text)
         or _PAGE.match(text)
+        or _JUNIT.match(text)
         or all(map(_ANNOTATION.match, lines))
     )
 
