@@ -35,6 +35,8 @@
             'where': rule.where,
             'tolerate': rule.tolerate,
             'key': rule.key,
+            'snoozed_until': rule.snoozed_until,
+            'snooze_reason': rule.snooze.get('reason') if rule.snoozed_until else none,
             'shows_values': rule.shows_values,
             'selects': failloud._selection(rule),
             'day': failloud._day_of_row(rule) if rule.is_daily else none,
@@ -64,6 +66,7 @@
             given, number=loop.index, relation=relation, members=members, shows_values=shows_values and not given.pii, **settings
         ) %}
         {% do rule.update({'where': failloud._with_relations(rule.where, rule)}) if rule.where %}
+        {% do rule.update({'snoozed_until': failloud._snoozed_until(rule.get('snooze'))}) %}
         {% do rule.update(failloud['_' ~ rule.kind](rule, checked)) %}
         {% if rule.skipped %}
             {% do rule.update({'query': failloud._without_rows(rule, checked), 'fails': none, 'is_daily': false, 'replayed': none}) %}

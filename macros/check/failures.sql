@@ -1,5 +1,6 @@
 {# The test's rows: each rule's offending values, counted. #}
 {% macro _failures(rules, checked, plan) %}
+    {% set snoozed = rules | selectattr('snoozed_until') | map(attribute='number') | join(', ') %}
     {% set counted -%}
 select
     case failloud_rule{% for rule in rules %} when {{ rule.number }} then '{{ rule.kind }}'{% endfor %} end as rule,
@@ -8,7 +9,7 @@ select
     failloud_value as value,
     cast(sum(failloud_count) as {{ dbt.type_bigint() }}) as row_count,
     failloud_rule as rule_number,
-    failloud_warning as warning_only
+    {{ 'case when failloud_rule in (' ~ snoozed ~ ') then 1 else failloud_warning end' if snoozed else 'failloud_warning' }} as warning_only
 from (
 {{ failloud._offences(rules, checked, plan) }}
 ) as offences

@@ -150,6 +150,7 @@
     {{ return({
         'where': '(' ~ scopes | join('\n) or (') ~ '\n)' if scopes[1:] else scopes | join,
         'tolerate': tolerances[0] if tolerances | length == 1 else none,
+        'snooze': naming | map(attribute='snooze') | min(attribute='until') if naming and not naming | rejectattr('snooze') | list else none,
         'pii': not own or naming | selectattr('pii') | list | length > 0,
         'key': own[0].key if own else none,
     }) }}

@@ -26,10 +26,10 @@
     `columns` is none for a rule about the whole relation.
 #}
 {% macro _rule(kind, columns, options, arguments={}) %}
-    {% for option in options if option not in ['where', 'only_where', 'tolerate', 'pii', 'key'] %}
+    {% for option in options if option not in ['where', 'only_where', 'tolerate', 'pii', 'key', 'snooze'] %}
         {% do exceptions.raise_compiler_error(
             "failloud: " ~ kind ~ " has no argument '" ~ option ~ "'. Besides its own arguments,"
-            ~ " a rule takes where (only_where in YAML), tolerate, pii and key."
+            ~ " a rule takes where (only_where in YAML), tolerate, snooze, pii and key."
         ) %}
     {% endfor %}
     {% if columns is not none and (not columns or columns | reject('string') | list) %}
@@ -47,9 +47,23 @@
         names=names,
         where=options.get('where') or options.get('only_where'),
         tolerate=options.get('tolerate'),
+        snooze=options.get('snooze'),
+        is_graded=arguments.get('is_graded') or options.get('snooze') is mapping,
         pii=options.get('pii', false),
         key=options.get('key') or ('fields.' ~ names[0] if names else kind)
     )) }}
+{% endmacro %}
+
+
+{# The last day of a rule's snooze, or none once that day has ended. Only a run may ask: a parse is cached. #}
+{% macro _snoozed_until(snooze) %}
+    {% if not snooze %}
+        {{ return(none) }}
+    {% elif snooze is not mapping or not modules.re.fullmatch('[0-9]{4}-[0-9]{2}-[0-9]{2}', snooze.get('until') | string) %}
+        {% do exceptions.raise_compiler_error("failloud: snooze takes a mapping, such as {'until': '2026-01-31'}.") %}
+    {% endif %}
+    {% set until = modules.datetime.date.fromisoformat(snooze.until | string) %}
+    {{ return(until | string if failloud._today(snooze.get('timezone', 'UTC')) <= until else none) }}
 {% endmacro %}
 
 

@@ -8,7 +8,7 @@
     {% endif %}
     {% set settings = {
         'per': 'day', 'window_days': none, 'lookback_days': 30, 'same_weekday': false,
-        'lag': 0, 'timezone': 'UTC', 'accepted': [], 'by': none,
+        'lag': 0, 'timezone': 'UTC', 'accepted': [], 'accepted_row_count': [], 'by': none,
     } %}
     {% for name in settings if name in options %}
         {% do settings.update({name: options.pop(name)}) %}

@@ -12,17 +12,12 @@
         {%- for outcome in (failloud._outcomes_without_history(scope, watch) if watch.facet != -2 else []) + watch.outcomes %}
             {%- do arms.append('when %s then %s' | format(outcome.condition, failloud._ask(outcomes, outcome))) %}
         {%- endfor %}
-        {%- set accepted = [] %}
-        {%- for day in watch.rule.accepted if watch.facet != -2 %}
-            {%- set date = modules.datetime.date.fromisoformat((day.date if day is mapping else day) | string) %}
-            {%- do accepted.append(failloud._age_of(scope.calendar, date)) %}
-        {%- endfor %}
         {%- do decided.append({
             'number': watch.number,
             'outcome': 'case\n                ' ~ arms | join('\n                ') ~ ' end',
             'field': failloud._ask(fields, watch.rule.names),
             'is_of_field': watch.rule.names and 1,
-            'is_accepted': accepted and 'age in (%s)' | format(accepted | unique | join(', ')),
+            'is_accepted': failloud._is_accepted(scope.calendar, watch) if watch.facet != -2 else none,
             'slice': scope.by and watch.rule.shows_values and failloud._literal(', ' ~ failloud._shown_name(scope.by, scope) ~ ' ') ~ ' || slice',
         }) %}
     {%- endfor %}
@@ -87,6 +82,21 @@ from ranked
 where place = 1
 {%- endif %}
 {%- endmacro %}
+
+
+{# SQL for a finding on a day that is accepted: for the watch's rule, or for the row count alone. #}
+{% macro _is_accepted(calendar, watch) %}
+    {% set is_of_rows = '' if watch.metric == 'count' else ' and cause = ' ~ failloud._causes().index('missing') %}
+    {% set terms = [] %}
+    {% for days, condition in [(watch.rule.accepted, ''), (watch.rule.accepted_row_count, is_of_rows)] if days %}
+        {% set ages = [] %}
+        {% for day in days %}
+            {% do ages.append(failloud._age_of(calendar, modules.datetime.date.fromisoformat((day.date if day is mapping else day) | string))) %}
+        {% endfor %}
+        {% do terms.append('age in (%s)%s' | format(ages | unique | join(', '), condition)) %}
+    {% endfor %}
+    {{ return(terms | join(' or ')) }}
+{% endmacro %}
 
 
 {# What comes before a watch's own outcomes. A new slice is named, since nothing else will judge it. #}

@@ -22,11 +22,17 @@
             {% do messages.append(failloud._diagnostic(
                 level ~ '[' ~ rule.kind ~ ']: ' ~ failloud._printable(clause, 200),
                 (failloud._list_statements if rule.in_words else failloud._describe_values)(rule, relation, rows),
-                failloud._origin(test, notes, [rule.key]) + [('help', failloud._help(notes, fix))]
+                [('snoozed', failloud._snooze_note(rule))] + failloud._origin(test, notes, [rule.key]) + [('help', failloud._help(notes, fix))]
             )) %}
         {% endif %}
     {% endfor %}
     {{ return(messages) }}
+{% endmacro %}
+
+
+{% macro _snooze_note(rule) %}
+    {% set reason = ': ' ~ failloud._printable(rule.snooze_reason | string, 200) if rule.snooze_reason else '' %}
+    {{ return('until ' ~ rule.snoozed_until ~ reason if rule.snoozed_until else none) }}
 {% endmacro %}
 
 

@@ -62,6 +62,10 @@ def schema():
             "severity": described(
                 "How a failure counts.", {"enum": ["error", "warn", "warning", "off", False]}
             ),
+            "snooze": described(
+                "Errors only warn until that day ends.",
+                mapping({"until": DATE.schema, "reason": TEXT.schema}, "until", "reason"),
+            ),
             "where": text("SQL that picks the rows to check."),
             "tolerate": described(
                 "The number of rows, or the share, that may fail.", {"anyOf": tolerances}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import groupby
 
@@ -46,7 +46,9 @@ class Replay:
         return {day: list(lines) for day, lines in groupby(ordered, lambda line: line.day)}
 
     def severity(self, line: Line) -> Severity:
-        return SEVERITIES[max(line.grade, self.call.rule.enforcement.severity == "warn")]
+        enforcement = self.call.rule.enforcement
+        morning = date.fromisoformat(line.day) + timedelta(1) if line.day else date.max
+        return SEVERITIES[max(line.grade, enforcement.on(morning).severity == "warn")]
 
     @property
     def subject(self) -> str:

@@ -17,6 +17,7 @@ _COMMANDS = (
     "generate",
     "backtest",
     "report",
+    "accept",
     "lint",
     "explain",
     "audit",

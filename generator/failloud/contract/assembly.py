@@ -27,10 +27,18 @@ def assemble(
         for rule in read
         if isinstance(rule, Rule)
     )
-    rules, set_aside = reconciled(stated, known)
+    rules, set_aside = reconciled((_with_snooze(rule, known) for rule in stated), known)
     return Contract(
         fields=fields,
         rules=rules,
         unenforced=(*(clause for clause in read if isinstance(clause, Unenforced)), *set_aside),
         **facts,
     )
+
+
+def _with_snooze(rule: Rule, fields: Mapping[str, Field]) -> Rule:
+    """A field's snooze also covers a rule on it that stands at the top, as `freshness` does."""
+    for field in filter(None, map(fields.get, rule.fields)):
+        if snooze := field.enforcement.snooze:
+            rule = replace(rule, enforcement=rule.enforcement.snoozed(snooze))
+    return rule

@@ -12,8 +12,7 @@ from failloud.core.words import did_you_mean
 from failloud.disk.files import bare_stem
 from failloud.document import Node
 from failloud.rules import Clause, Enforcement, Field, FieldPath, Rule, Unenforced
-from failloud.rules.clause import ENFORCEMENT_KEYS
-from failloud.rules.keys import iso_date
+from failloud.rules.clause import ENFORCEMENT_KEYS, iso_date
 from failloud.rules.registry import keys_at
 from failloud.rules.relation import Target
 from failloud.rules.types import FAMILIES

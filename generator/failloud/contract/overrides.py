@@ -11,6 +11,7 @@ from failloud.rules import Enforcement, Field, Rule, Unenforced
 from failloud.rules.clause import ENFORCEMENT_KEYS
 from failloud.rules.keys import settings_of
 from failloud.rules.relation import Target
+from failloud.rules.row.one_of import OneOf
 from failloud.rules.statements.calendar import Calendar
 
 _CALENDAR = tuple(settings_of(Calendar))
@@ -18,7 +19,7 @@ BIND_KEYS = (
     *("source", "model", "columns", "fields", "time", "entity", "owner"),
     *(*_CALENDAR, *ENFORCEMENT_KEYS),
 )
-BIND_FIELD_KEYS = ("pii", *ENFORCEMENT_KEYS)
+BIND_FIELD_KEYS = ("pii", "accepted", "also_allowed", *ENFORCEMENT_KEYS)
 
 
 def overridden(contract: Contract, node: Node, renames: bool = True) -> Contract:
@@ -46,7 +47,7 @@ def overridden(contract: Contract, node: Node, renames: bool = True) -> Contract
 
     renamed = [
         replace(rule, enforcement=enforced(rule.enforcement, rule.fields)).renamed(names)
-        for rule in contract.rules
+        for rule in _with_field_keys(contract, settings)
     ]
     for key in _CALENDAR:
         if value := node.get(key):
@@ -68,6 +69,26 @@ def overridden(contract: Contract, node: Node, renames: bool = True) -> Contract
         owner=owner_of(node.get("owner")) if node.get("owner") else contract.owner,
         enforcement=contract.enforcement.under(node),
     )
+
+
+def _with_field_keys(contract: Contract, settings: dict[str, Node]) -> list[Rule]:
+    """The contract's rules, with the values and the days that `bind` accepts for its fields."""
+    rules, fields = list(contract.rules), {**contract.fields, **contract.members}
+    for name, node in settings.items():
+        if more := node.get("also_allowed"):
+            if not contract.of(OneOf, [name]):
+                raise more.error(f"{name} has no list of values to add to")
+            values = fields[name].values(more.items())
+            rules = [
+                each.allowing(values)
+                if isinstance(each, OneOf) and each.fields == (name,)
+                else each
+                for each in rules
+            ]
+        if days := node.get("accepted"):
+            read = read_key("field", "accepted", days, fields[name])
+            rules += (each for each in read if isinstance(each, Rule))
+    return rules
 
 
 def _by_field(contract: Contract, node: Node, key: str) -> dict[str, Node]:

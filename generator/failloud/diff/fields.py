@@ -6,6 +6,7 @@ from dataclasses import replace
 from failloud.contract import Contract
 from failloud.core.errors import Place
 from failloud.core.words import closest
+from failloud.diff.acceptances import acceptance_changes
 from failloud.diff.promises import promise_changes
 from failloud.diff.types import compare_types
 from failloud.diff.untested import untested_changes
@@ -43,7 +44,15 @@ def contract_changes(old: Contract, new: Contract) -> list[Change]:
             subject = f"({', '.join(names)})" if names else new.dataset
             promised = (old_rules.get(names, []), new_rules.get(names, []))
             changes += promise_changes(subject, new.place, *promised)
-    return [*changes, *_changed_roles(old, new, renamed), *untested_changes(old, new)]
+    accepted = list(acceptance_changes(old, new))
+    # The note that a setting changed would only repeat the warning.
+    told = {change.place for change in accepted}
+    changes = [
+        c
+        for c in changes
+        if c.rule != "check-changed" or c.place not in told or "accepted" not in c.message
+    ]
+    return [*changes, *accepted, *_changed_roles(old, new, renamed), *untested_changes(old, new)]
 
 
 def _changed_roles(old: Contract, new: Contract, renamed: Mapping[str, str]) -> Iterator[Change]:

@@ -14,7 +14,13 @@ def promise_changes(
     subject: str, place: Place, old: Sequence[Rule], new: Sequence[Rule]
 ) -> Iterator[Change]:
     old, new = (
-        [rule for rule in side if rule.enforcement.severity != "off"] for side in (old, new)
+        # What becomes of snoozes is for acceptances.py.
+        [
+            rule.enforced(snooze=None) if rule.enforcement.snooze else rule
+            for rule in side
+            if rule.enforcement.severity != "off"
+        ]
+        for side in (old, new)
     )
     old_states = set(_states(old))
     states = tuple(state for state in _states(new) if state in old_states)

@@ -191,7 +191,11 @@ def _prose_only(old: Contract, new: Contract) -> tuple[Contract, Contract]:
         fields = {
             name: replace(f, type=None) for name, f in contract.fields.items() if name in names
         }
-        kept = (r for r in contract.rules if r.clause.sentence or _said(r) in unchanged)
+        kept = (
+            r
+            for r in contract.rules
+            if r.clause.sentence or r.accepted_days or _said(r) in unchanged
+        )
         rules = (rule for rule in kept if names.issuperset(rule.fields))
         return replace(contract, fields=fields, rules=tuple(rules), unenforced=())
 

@@ -1,7 +1,8 @@
-"""Adds lines to YAML, and keeps every line that was there."""
+"""Small edits of YAML, which keep all else as it was. Each is checked by reading it back."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import yaml
@@ -25,7 +26,7 @@ def with_lines(text: str, path: Sequence[str], added: Sequence[str]) -> str | No
         first = node.value[0][0] if isinstance(node, yaml.MappingNode) else node.value[0]
         start = lines[first.start_mark.line] if isinstance(first, yaml.Node) else ""
         margin, end = len(start) - len(start.lstrip(" ")), _end(node)
-    newline = "\r\n" if "\r\n" in body else "\n"
+    newline = newline_of(body)
     head = "".join(lines[:end])
     head += "" if head.endswith("\n") else newline
     edited = head + "".join(" " * margin + line + newline for line in added) + "".join(lines[end:])
@@ -34,6 +35,107 @@ def with_lines(text: str, path: Sequence[str], added: Sequence[str]) -> str | No
         return bom + edited if _data(edited) == wanted else None
     except (yaml.YAMLError, TypeError):
         return None
+
+
+def with_item(text: str, path: Sequence[str], item: str, comment: str = "") -> str | None:
+    """The text with one more item in the list under `path`, whose keys are made if need be.
+
+    `item` is YAML on one line. None if the layout does not allow it.
+    """
+    return _edited(text, path, item, comment, is_item=True)
+
+
+def with_value(text: str, path: Sequence[str], value: str) -> str | None:
+    """As `with_item`, but the value replaces any that is there."""
+    return _edited(text, path, value, "", is_item=False)
+
+
+def span_of(text: str, path: Sequence[str]) -> tuple[int, int, int] | None:
+    """Where the last key of `path` starts, and where its value starts and ends."""
+    key, node, rest = _deepest(text, path)
+    return None if rest else (key.start_mark.index, node.start_mark.index, node.end_mark.index)
+
+
+def as_comment(words: str) -> str:
+    return "# " + " ".join("".join(c if c.isprintable() else " " for c in words).split())
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _edited(text: str, path: Sequence[str], new: str, comment: str, is_item: bool) -> str | None:
+    remark = f"  {as_comment(comment)}" if comment else ""
+    try:
+        _, node, rest = _deepest(text, path)
+        if not rest and not is_item:
+            start, end = node.start_mark.index, node.end_mark.index
+            edited: str | None = text[:start] + ("" if start < end else " ") + new + text[end:]
+        elif getattr(node, "flow_style", False):
+            entry = f"[{new}]" if rest and is_item else new
+            for depth, key in reversed(list(enumerate(rest))):
+                entry = f"{{{_key(key)}: {entry}}}" if depth else f"{_key(key)}: {entry}"
+            edited = _in_brackets(text, node, entry, remark)
+        else:
+            lines = [f"{'  ' * depth}{_key(key)}:" for depth, key in enumerate(rest)]
+            if is_item:
+                lines.append(f"{'  ' * len(rest)}- {new}{remark}")
+            else:
+                lines[-1] += f" {new}"
+            if node is None:  # the file is empty, or all comments
+                start = [text.rstrip("\r\n")] if text.strip(_BOM) else []
+                edited = newline_of(text).join([*start, *lines, ""])
+            else:
+                edited = with_lines(text, path[: len(path) - len(rest)], lines)
+        added = _data(f"[{new}]")
+        wanted = _changed(
+            _data(text), path, lambda old: (old or []) + added if is_item else added[0]
+        )
+        return edited if edited and _data(edited) == wanted else None
+    except (yaml.YAMLError, TypeError, AttributeError):
+        return None
+
+
+def _deepest(text: str, path: Sequence[str]) -> tuple[Any, Any, Sequence[str]]:
+    """The last key along `path` that exists, its value, and the keys that are left."""
+    key, node = None, yaml.compose(text, yaml.BaseLoader)
+    for depth, step in enumerate(path):
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        if not (pair := next((pair for pair in pairs if pair[0].value == step), None)):
+            return key, node, path[depth:]
+        key, node = pair
+    return key, node, ()
+
+
+def _in_brackets(text: str, node: Any, entry: str, remark: str) -> str:
+    def line_end(index: int) -> int:
+        return index + len(re.split(r"\r?\n", text[index:], maxsplit=1)[0])
+
+    at, comma = node.end_mark.index - 1, ""
+    if node.value:
+        last = node.value[-1]
+        first, last = last if isinstance(last, tuple) else (last, last)
+        at, comma = last.end_mark.index, ", "
+        margin = text[: first.start_mark.index].rpartition("\n")[2]
+        if not margin.strip() and last.end_mark.line < node.end_mark.line:  # one entry a line
+            end = line_end(at)
+            before, after = ("", ",") if text[at:end].lstrip().startswith(",") else (",", "")
+            line = f"{newline_of(text)}{margin}{entry}{after}{remark}"
+            return text[:at] + before + text[at:end] + line + text[end:]
+    end = line_end(at)
+    return text[:at] + comma + entry + text[at:end] + remark + text[end:]
+
+
+def _key(name: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z_][\w./-]*", name) and yaml.safe_load(name) == name
+    return name if is_plain else json.dumps(name, ensure_ascii=False)
+
+
+def _changed(data: Any, path: Sequence[str], change: Callable[[Any], Any]) -> Any:
+    if not path:
+        return change(data)
+    data = data or {}
+    return data | {path[0]: _changed(data.get(path[0]), path[1:], change)}
 
 
 def _end(node: yaml.Node) -> int:

@@ -59,6 +59,8 @@ def _call(call: Call) -> str:
         said.append(f"tolerating {enforcement.tolerate}")
     if enforcement.severity == "warn":
         said.append("warns")
+    if enforcement.snooze:
+        said.append(f"snoozed until {enforcement.snooze.until}")
     return f"{call.macro}({', '.join(rule.fields)})" + (f": {'; '.join(said)}" if said else "")
 
 
@@ -78,6 +80,7 @@ def _rule_data(call: Call) -> dict[str, Any]:
         "severity": rule.enforcement.severity,
         "where": rule.enforcement.where,
         "tolerate": rule.enforcement.tolerate,
+        **({"snoozed_until": str(snooze.until)} if (snooze := rule.enforcement.snooze) else {}),
     }
 
 

@@ -31,7 +31,11 @@ def breach(
         message,
         help,
         identity=f"{rule.clause.key} {rule.fields}",
-        notes=(*notes, *filter(None, [rule.description]), f"contract: {rule.clause.place}"),
+        notes=(
+            *notes,
+            *map(str, filter(None, [rule.description, rule.enforcement.snooze])),
+            f"contract: {rule.clause.place}",
+        ),
         details={"field": ", ".join(rule.fields) or None, **details},
     )
 

@@ -50,6 +50,7 @@ class Gate:
     def __post_init__(self) -> None:
         if self.canary and not self.state:
             raise InputError("a canary needs a state folder, to keep the last file's scores")
+        object.__setattr__(self, "contract", self.contract.at(self.now))
 
     def open(self, path: Path) -> DataFile:
         settings = FileSettings.of(self.contract)

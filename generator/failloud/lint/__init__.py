@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from failloud.contract import Contract
 from failloud.contract.findings import no_contracts, unenforced_findings
 from failloud.core import progress
+from failloud.core.clock import moment
 from failloud.core.errors import InputError, Mistake, Place
 from failloud.disk.files import Folder
 from failloud.lint.stewardship import stewardship_findings
@@ -12,6 +13,7 @@ from failloud.project import Project
 from failloud.project.binding import bind, check_overrides, read_with_overrides
 from failloud.project.settings import Settings
 from failloud.report import Finding
+from failloud.rules.statements.calendar import day_of
 
 
 def lint_contracts(folder: Folder, project: Project | None, paths: Sequence[str]) -> list[Finding]:
@@ -33,6 +35,7 @@ def lint_contracts(folder: Folder, project: Project | None, paths: Sequence[str]
                 binding = bind(project, contract)
                 contract = binding.contract if binding.calls else contract
             findings += unenforced_findings(contract)
+            findings += _expired_snoozes(contract)
         except InputError as error:
             findings.append(_invalid(error, contract.place.path))
     # The relations of one file share its owner, version and policy.
@@ -42,6 +45,15 @@ def lint_contracts(folder: Folder, project: Project | None, paths: Sequence[str]
         if contract.format == "avro" and contract.place.path.lower().endswith((".avsc", ".json")):
             findings += _avro_findings(folder, contract.place.path)
     return settings.with_severities(findings)
+
+
+def _expired_snoozes(contract: Contract) -> list[Finding]:
+    today, help = day_of(contract, moment()), "delete it: errors fail the build again"
+    return [
+        Finding("expired-snooze", "warning", each.place, f"the snooze ended on {each.until}", help)
+        for each in contract.snoozes
+        if each.until < today
+    ]
 
 
 def _avro_findings(folder: Folder, path: str) -> list[Finding]:

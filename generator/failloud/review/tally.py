@@ -27,7 +27,7 @@ class Tally:
         for fingerprint, found in fingerprinted(after):
             was, finding = earlier.pop(fingerprint, None), reported(fingerprint, found)
             if finding and (worse := _worse(was, finding) if was else finding):
-                self.introduced.append(_naming_new_values(worse))
+                self.introduced.append(naming_new_values(worse))
             elif finding and finding.severity != "note":
                 self.standing += 1
         self.fixed += sum(finding.severity != "note" for finding in earlier.values())
@@ -49,7 +49,7 @@ def _worse(was: Finding, finding: Finding) -> Finding | None:
     return finding if is_raised and "new_values" not in finding.details else None
 
 
-def _naming_new_values(finding: Finding) -> Finding:
+def naming_new_values(finding: Finding) -> Finding:
     new = finding.details.get("new_values")
     if not new or finding.rule != "silent-else":
         return finding

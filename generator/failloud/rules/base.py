@@ -8,7 +8,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -110,6 +110,11 @@ class Rule(ABC):
     def shown_fields(self) -> Sequence[str]:
         """Those whose values a failure may show."""
         return self.fields
+
+    @property
+    def accepted_days(self) -> Mapping[str, Sequence[date]]:
+        """The days that it lets pass, by what they are accepted for."""
+        return {}
 
     @property
     def needs_warehouse(self) -> bool:

@@ -1,6 +1,7 @@
 """Where a rule is stated, and how hard it bites."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import date
 from decimal import Decimal
 
 from failloud.core.errors import Place
@@ -8,7 +9,7 @@ from failloud.document import Node
 from failloud.document.node import NUMBER
 from failloud.rules.condition import Condition
 
-ENFORCEMENT_KEYS = ("severity", "where", "tolerate")
+ENFORCEMENT_KEYS = ("severity", "where", "tolerate", "snooze")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,27 @@ class Clause:
 
 
 @dataclass(frozen=True, slots=True)
+class Snooze:
+    """Errors only warn, up to the end of a day."""
+
+    until: date
+    reason: str = field(compare=False)
+    place: Place = field(compare=False)
+
+    @classmethod
+    def read(cls, node: Node) -> "Snooze":
+        if not isinstance(node.value, dict):
+            raise node.invalid("a mapping such as {until: 2026-01-31, reason: …}")
+        node.only(("until", "reason"))
+        if not (reason := " ".join(node.require("reason").text().split())):
+            raise node.error("a snooze needs a reason")
+        return cls(iso_date(node.require("until")), reason, node.place)
+
+    def __str__(self) -> str:
+        return f"snoozed until {self.until}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
 class Enforcement:
     """It passes from the contract to its fields, and on to their rules."""
 
@@ -39,9 +61,10 @@ class Enforcement:
     where: Condition | None = None
     tolerate: int | str | None = None
     """A number of rows, or a share such as '1%'."""
+    snooze: Snooze | None = None
 
     def under(self, node: Node) -> "Enforcement":
-        """With what a mapping says of severity, where and tolerate."""
+        """With what a mapping says of severity, where, tolerate and snooze."""
         result = self
         if given := node.get("severity"):
             word = "warn" if given.value == "warning" else given.choice(("error", "warn", "off"))
@@ -51,7 +74,21 @@ class Enforcement:
             result = replace(result, where=self.where & condition if self.where else condition)
         if given := node.get("tolerate"):
             result = replace(result, tolerate=_tolerance(given))
+        if given := node.get("snooze"):
+            result = result.snoozed(Snooze.read(given))
         return result
+
+    def snoozed(self, snooze: Snooze | None) -> "Enforcement":
+        """Of two snoozes, the one that ends later holds."""
+        if not snooze or (self.snooze and self.snooze.until > snooze.until):
+            return self
+        return replace(self, snooze=snooze)
+
+    def on(self, day: date) -> "Enforcement":
+        """As it is on that day: a snooze has either ended, or made warnings of its errors."""
+        if self.snooze and day <= self.snooze.until and self.severity == "error":
+            return replace(self, severity="warn")
+        return replace(self, snooze=None) if self.snooze else self
 
     def is_weaker_than(self, old: "Enforcement") -> bool:
         """Whether a row that failed the build before may pass it now."""
@@ -60,6 +97,13 @@ class Enforcement:
         was, now = (Decimal(str(each.tolerate or 0).removesuffix("%")) for each in (old, self))
         is_alike = not now or isinstance(old.tolerate, str) == isinstance(self.tolerate, str)
         return bool(is_narrower) or is_softer or now > was or not is_alike
+
+
+def iso_date(node: Node) -> date:
+    try:
+        return date.fromisoformat(node.text().strip())
+    except ValueError:
+        raise node.invalid("a date such as 2026-01-31") from None
 
 
 def _tolerance(node: Node) -> int | str:

@@ -3,11 +3,10 @@
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
 from failloud.document import Node
-from failloud.rules.clause import ENFORCEMENT_KEYS
+from failloud.rules.clause import ENFORCEMENT_KEYS, iso_date
 from failloud.rules.field import Field
 
 if TYPE_CHECKING:
@@ -89,13 +88,6 @@ def listed(item: Syntax) -> Syntax:
     """One value stands for a list of one."""
     schema = {"anyOf": [item.schema, {"type": "array", "items": item.schema}]}
     return Syntax(lambda node: tuple(map(item.read, node.items())), schema)
-
-
-def iso_date(node: Node) -> date:
-    try:
-        return date.fromisoformat(node.text().strip())
-    except ValueError:
-        raise node.invalid("a date such as 2026-01-31") from None
 
 
 TEXT = Syntax(Node.text, {"type": "string"})

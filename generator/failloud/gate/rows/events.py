@@ -19,6 +19,7 @@ from failloud.rules.base import FileCheck
 from failloud.rules.condition import Condition, Unevaluable
 from failloud.rules.row.base import RowRule, ValueTest
 from failloud.rules.row.has_type import HasType
+from failloud.rules.statements.calendar import day_of
 from failloud.rules.table.columns import ColumnList
 from failloud.rules.types import Family
 
@@ -103,29 +104,38 @@ class EventRules:
                     broken.append((rule, given))
         found: list[Breach] = []
         if broken:  # several members can blame one column
-            found += dict.fromkeys(b for pair in broken for b in self._in_words(*pair, event))
+            found += dict.fromkeys(b for pair in broken for b in self._in_words(*pair, event, now))
         for check, condition in self._conditions:
-            found += self._unsatisfied(check, condition, event)
+            found += self._unsatisfied(check, condition, event, now)
         if (columns := self._no_extras) and not self._names.issuperset(event):
-            is_error = columns.extra == columns.enforcement.severity == "error"
+            is_error = columns.extra == "error" and self._is_error(columns, now)
             for name in (name for name in event if name not in self._names):
                 message = f"{name} is not in the contract"
                 found.append(Breach("unknown-column", name, message, is_error))
         return found + self._undecided if self._undecided else found
 
+    def _is_error(self, rule: Rule, now: date | None) -> bool:
+        """A service runs for weeks, so each event asks anew whether a snooze has ended."""
+        enforcement = rule.enforcement
+        if enforcement.snooze:
+            enforcement = enforcement.on(day_of(self._contract, moment(now)))
+        return enforcement.severity == "error"
+
     def _unsatisfied(
-        self, rule: FileCheck, condition: Condition, event: Mapping[str, Any]
+        self, rule: FileCheck, condition: Condition, event: Mapping[str, Any], now: date | None
     ) -> Iterator[Breach]:
         try:
             if condition.value_in(self._typed(event)) is False:
-                yield from self._in_words(rule, None, event)
+                yield from self._in_words(rule, None, event, now)
         except Unevaluable:
             message = f"{_named(rule)}: its SQL cannot be evaluated on the event"
             yield Breach("not-checked", None, message, False)
 
-    def _in_words(self, rule: FileCheck, value: Any, event: Mapping[str, Any]) -> Iterator[Breach]:
+    def _in_words(
+        self, rule: FileCheck, value: Any, event: Mapping[str, Any], now: date | None
+    ) -> Iterator[Breach]:
         where, message = rule.enforcement.where, rule.requirement
-        is_error = rule.enforcement.severity == "error"
+        is_error = self._is_error(rule, now)
         try:
             if where and not where.value_in({**where.nulls, **self._typed(event)}):
                 return

@@ -1,12 +1,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from failloud.rules.base import Call, Rule, RuleSet
 from failloud.rules.duckdb_sql import TypedColumn
 from failloud.rules.row.one_of import OneOf
-from failloud.rules.statements.calendar import Calendar, calendar_of
+from failloud.rules.statements.calendar import Calendar, accepted_counts, calendar_of
 from failloud.rules.table.freshness import Freshness
 
 
@@ -44,17 +45,24 @@ class Guard(Rule):
         implied = "month" if hours >= 28 * 24 else "week" if hours >= 7 * 24 else "day"
         return str(stated.get("per", implied))
 
+    def days_let_pass(self, contract: RuleSet) -> set[date]:
+        """A day that is accepted for one of a field's guards is accepted for them all."""
+        stating = (*contract.of(Calendar, ()), *contract.of(Rule, self.fields))
+        accepted = {day for rule in stating for day in rule.terms.get("accepted", ())}
+        return accepted if self.fields else accepted | accepted_counts(contract)
+
     def daily_call(self, contract: RuleSet, **arguments: Any) -> Call:
         calendar = calendar_of(contract, self.follows(contract))
         calendar.pop("per", None)
         if (per := self.period(contract)) != "day":
             calendar["per"] = per
-        # A day that is accepted for one of a field's guards is accepted for them all.
-        stating = (*contract.of(Calendar, ()), *contract.of(Rule, self.fields))
-        if accepted := {day for rule in stating for day in rule.terms.get("accepted", ())}:
+        if accepted := self.days_let_pass(contract):
             calendar["accepted"] = tuple(sorted(accepted))
+        # A field's guard may be the one that finds a day missing.
+        if counts := accepted_counts(contract) - accepted:
+            calendar["accepted_row_count"] = tuple(sorted(counts))
         call = self.enforced(tolerate=None).call(time=contract.time, **arguments, **calendar)
-        return replace(call, format=2) if "per" in calendar else call
+        return replace(call, format=2) if calendar.keys() & {"per", "accepted_row_count"} else call
 
     def is_of_number(self, contract: RuleSet) -> bool:
         """A field of no known type is taken for a number, unless its values are listed."""

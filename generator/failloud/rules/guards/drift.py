@@ -96,6 +96,11 @@ class Drift(Guard):
     def shown_fields(self) -> Sequence[str]:
         return (*self.fields, self.by) if self.by else self.fields
 
+    @property
+    def accepted_days(self) -> Mapping[str, Sequence[date]]:
+        subject = self.fields[0] if self.fields else "the row count"
+        return {subject: self.accepted} if self.accepted else {}
+
     def renamed(self, columns: Mapping[str, str]) -> Self | Unenforced:
         return Guard.renamed(replace(self, by=self.by and columns.get(self.by, self.by)), columns)
 

@@ -35,7 +35,9 @@ class HasType(FileCheck):
     def of(cls, field: Field, family: Family) -> Self | None:
         """A `where` or a tolerance does not apply."""
         severity = field.enforcement.severity
-        rule = cls(family).on(field, field.clause, Enforcement(severity))
+        rule = cls(family).on(
+            field, field.clause, Enforcement(severity, snooze=field.enforcement.snooze)
+        )
         return None if severity == "off" else rule
 
     @classmethod

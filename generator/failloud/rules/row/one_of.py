@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Self, final
@@ -35,6 +35,9 @@ class OneOf(RowRule):
         if values := field.values(node.value):
             return cls(values)
         raise node.error(f"`{node.key}` is an empty list of values, so every row would fail")
+
+    def allowing(self, values: Iterable[Value]) -> Self:
+        return replace(self, values=tuple(dict.fromkeys((*self.values, *values))))
 
     @property
     def texts(self) -> tuple[str, ...]:

@@ -1,8 +1,8 @@
 """How the guards cut time into days, and which days they let pass."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, Self, final
 from zoneinfo import ZoneInfo
 
@@ -10,7 +10,7 @@ from failloud.core.words import count
 from failloud.document import Node
 from failloud.rules.base import NEEDS_TIME, Calls, Rule, RuleSet, Statement
 from failloud.rules.change import Change, Versions
-from failloud.rules.clause import Clause, Enforcement
+from failloud.rules.clause import Clause, Enforcement, iso_date
 from failloud.rules.field import Field
 from failloud.rules.keys import (
     DATE,
@@ -19,7 +19,6 @@ from failloud.rules.keys import (
     Key,
     Syntax,
     about,
-    iso_date,
     mapping,
     setting,
     settings_of,
@@ -77,6 +76,18 @@ class Calendar(Statement):
     lookback_days: int | None = setting(about("Test only the last days' rows.", days(least=1)))
     timezone: str | None = setting(ZONE)
     accepted: tuple[date, ...] | None = setting(ACCEPTED)
+    accepted_row_count: tuple[date, ...] | None = setting(
+        about(
+            "Days whose number of rows is right, even if it is none.", Syntax(_accepted_days, _DAYS)
+        )
+    )
+
+    @property
+    def accepted_days(self) -> Mapping[str, Sequence[date]]:
+        if self.accepted_row_count:
+            return {"the row count": self.accepted_row_count}
+        subject = self.fields[0] if self.fields else "every guard"
+        return {subject: self.accepted} if self.accepted else {}
 
     @classmethod
     def contract_keys(cls) -> Iterable[Key]:
@@ -119,6 +130,20 @@ def lookback(contract: RuleSet) -> dict[str, Any]:
     """The argument of `check` that limits it to recent rows, if the contract asks for that."""
     spans = [rule.lookback_days for rule in contract.of(Calendar, ()) if rule.lookback_days]
     return {"lookback": {"time": contract.time, "days": spans[-1]}} if spans else {}
+
+
+def zone_of(contract: RuleSet) -> str:
+    zones = [rule.timezone for rule in contract.of(Calendar, ()) if rule.timezone]
+    return zones[-1] if zones else "UTC"
+
+
+def day_of(contract: RuleSet, now: datetime) -> date:
+    """The contract's own date at a time in UTC."""
+    return now.replace(tzinfo=UTC).astimezone(ZoneInfo(zone_of(contract))).date()
+
+
+def accepted_counts(contract: RuleSet) -> set[date]:
+    return {day for rule in contract.of(Calendar, ()) for day in rule.accepted_row_count or ()}
 
 
 def calendar_of(contract: RuleSet, others: Sequence[Rule] = ()) -> dict[str, Any]:

@@ -1,0 +1,120 @@
+"""Accepting a value: in a list, in a sentence, or in `bind`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from failloud.accept.draft import Edits, Home, Subject
+from failloud.contract import Contract
+from failloud.core.errors import InputError
+from failloud.core.words import series, shown
+from failloud.document import Node
+from failloud.document.edit import as_comment, newline_of, span_of, with_item
+from failloud.init.layout import Bare, flow
+from failloud.rules import Field, Value
+from failloud.rules.row.one_of import OneOf
+
+# Around a value in a sentence: a conjunction, its quotes, and a gloss in brackets.
+_BEFORE = r"""(?<!\w)(\b(?:or|and)\s+)?(\\"|''|['"`]|)"""
+_AFTER = r"\2(?!\w)(\s*\([^()]*\))?"
+_MOST_WORDINGS = 300
+"""Each is tried by reading the contract again."""
+
+
+def listing_field(subject: Subject, field: Field | None) -> Field:
+    """The field that was named, or else the only one with a list."""
+    contract = subject.contract
+    names = list(dict.fromkeys(rule.fields[0] for rule in contract.of(OneOf)))
+    if field and field.name not in names:
+        help = f"those with one are {series(names)}" if names else "give it `allowed_values`"
+        raise InputError(f"{field.name} has no list of values", field.clause.place, help)
+    if not field and len(names) != 1:
+        cause = f"{series(names)} each have a list" if names else "no field has a list of values"
+        raise InputError(cause, contract.place, "name one with --field" if names else "")
+    return field or subject.field(names[0])
+
+
+def typed(field: Field, text: str) -> Value:
+    try:
+        return field.values([Node(text, "", 1, "--value")])[0]
+    except InputError as error:
+        raise InputError(f"{error.cause}, since {field.name} is {field.type}") from None
+
+
+def accept_value(subject: Subject, field: Field, value: Value, reason: str) -> Edits:
+    contract = subject.contract
+    lists = contract.of(OneOf, [field.name])
+    if all(value in rule.values for rule in lists):
+        return {}
+    spelt = value if isinstance(value, str) else Bare(str(value).lower())
+    wanted = _meaning(contract, field, [value])
+    for home in subject.homes():
+        for text in islice(_drafts(subject, home, field, lists[0], spelt, reason), _MOST_WORDINGS):
+            after = subject.after({home.path: text})
+            if after and _meaning(after, field) == wanted:
+                return {home.path: text}
+        if lists[0].clause.sentence and not home.is_bind:
+            break  # the sentence would go on saying something else than the tests do
+    values = flow([*map(str, lists[0].values), spelt])
+    step = "replace the sentence with" if lists[0].clause.sentence else f"give {field.name}"
+    raise InputError(
+        f"{shown(value)} cannot be added to {lists[0].clause} as it is written",
+        lists[0].clause.place,
+        f"{step} `constraints: {{allowed_values: {values}}}`, and run `failloud generate`",
+    )
+
+
+def _meaning(contract: Contract, field: Field, added: Sequence[Value] = ()) -> list[object]:
+    """What the contract enforces, whatever its lines and the order of the field's values."""
+    own = contract.of(OneOf, [field.name])
+    return [
+        [({*rule.values, *added}, rule.enforcement) for rule in own],
+        [(r.kind, r.fields, r.terms, r.enforcement) for r in contract.rules if r not in own],
+        sum(not each.is_remark for each in contract.unenforced),
+    ]
+
+
+def _drafts(
+    subject: Subject, home: Home, field: Field, rule: OneOf, value: str, reason: str
+) -> Iterator[str]:
+    """Texts that may hold the value. Prose that repeats a list has to gain it too."""
+    keys = subject.keys_of(home, field)
+    if home.is_bind:
+        yield from filter(
+            None, [with_item(home.text, (*keys, "also_allowed"), flow(value), reason)]
+        )
+        return
+    text: str | None = home.text
+    comment = as_comment(f"{value}: {reason}")
+    if not rule.clause.sentence:
+        listed = (*keys, "constraints", "allowed_values")
+        listed += ("values",) if span_of(home.text, (*listed, "values")) else ()
+        text, comment = with_item(home.text, listed, flow(value), f"{value}: {reason}"), ""
+    if text:
+        yield text
+        described, semantics = (*keys, "description"), ("semantics", keys[-1])
+        yield from _reworded(text, semantics, rule, value, comment)
+        for draft in _reworded(text, described, rule, value, comment):
+            yield draft
+            yield from _reworded(draft, semantics, rule, value, "")
+
+
+def _reworded(
+    text: str, keys: Sequence[str], rule: OneOf, value: str, comment: str
+) -> Iterator[str]:
+    """The prose under `keys`, with the value after one of the others, and quoted as that is."""
+    if not (span := span_of(text, keys)):
+        return
+    key, start, end = span
+    prose, line = text[start:end], text.rfind("\n", 0, key) + 1
+    line += text.startswith("\ufeff", line)
+    margin = re.split(r"\S", text[line:key])[0]
+    head = text[:line] + (margin + comment + newline_of(text) if comment else "") + text[line:start]
+    separators = [*re.findall(r" ?[|/] ?", prose)[:1], ", ", " or "]
+    for other, separator in product(reversed(rule.texts), separators):
+        pattern = _BEFORE + re.escape(other) + _AFTER
+        for found in re.finditer(pattern, prose):
+            conjunction, quote = found[1], found[2]
+            if not conjunction:  # the last of "a, b or c" stays the last
+                added = f"{separator}{quote}{value}{quote}"
+                yield head + prose[: found.end()] + added + text[start + found.end() :]
