@@ -227,3 +227,47 @@ def test_generated_tests_carry_the_owner_as_text(small, style):
     nodes = json.loads(small.read("target/manifest.json"))["nodes"].values()
     meta = {"owner": team, "contract_path": "contracts/a.yml", "tier": 1}
     assert meta in [node["config"]["meta"] for node in nodes]
+
+
+@pytest.mark.parametrize("style", ["singular", "generic"])
+def test_its_accept_commands_turn_the_build_green(small, style):
+    contract = """
+        time: moment
+        freshness: daily
+        fields:
+          amount: {drift: true}
+          twice: {drift: true}
+          status: {constraints: {allowed_values: [paid]}}
+          id: {unique: true}
+    """
+    small.write({"contracts/a.yml": contract, "failloud.yml": f"style: {style}"})
+    small.load(f"""
+        {DATA};
+        create or replace table a as
+        select *, amount * 2 as twice from orders
+        where moment::date - date '2026-03-18' not in (0, 1);
+        update a set status = '-$(x) #1' where id = 7
+    """)
+    small.failloud("generate")
+    build = ("test", "--vars", "failloud_as_of: 2026-03-31")
+    assert small.dbt(*build).status == 1
+    findings = small.findings("report")
+    assert len([each for each in findings if "no rows" in each["message"]]) == 1
+    for finding in findings:
+        accepted = small.failloud(*shlex.split(finding["details"]["accept"])[1:])
+        assert accepted.status == 0, accepted.output
+    assert small.dbt(*build).status == 0
+    assert errors(small) == {}
+
+
+def test_a_model_that_the_incremental_guard_stopped(small):
+    model = """
+        {{ config(materialized='incremental', pre_hook='{{ failloud.guard_incremental() }}') }}
+        select * from {{ source('main', 'a') }}
+    """
+    small.write({"models/grown.sql": model})
+    assert small.dbt("build").status == 0
+    small.load("alter table a add column extra int")
+    small.dbt("build")
+    assert errors(small)["models/grown.sql"]["rule"] == "incremental-columns"
+    assert "extra" in small.failloud("report").stdout

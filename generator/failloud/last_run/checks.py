@@ -26,6 +26,7 @@ class Check:
     subject: Node
     binding: Binding | None
     """The contract as it is now. None for a test written by hand, or if the contract is gone."""
+    shares_its_file: bool = False
 
     @cached_property
     def rules(self) -> list["CheckedRule"]:
@@ -37,6 +38,13 @@ class Check:
             return self.binding.contract.place
         path = self.header.get("contract")
         return Place(str(path)) if path else self.result.node.place
+
+    @property
+    def contract_name(self) -> str:
+        """As `failloud accept` takes it."""
+        if self.binding and self.shares_its_file:
+            return f"{self.place.path}#{self.binding.contract.dataset}"
+        return self.place.path
 
     @property
     def owner(self) -> str | None:
@@ -130,7 +138,7 @@ def checks_of(run: Run, bindings: Sequence[Binding]) -> dict[str, Check]:
             subject = run.graph.subject(result.node, header["from"])
             candidates = by_path.get(str(header.get("contract")), ())
             own = next((each for each in candidates if describes(each, subject)), None)
-            checks[id] = Check(result, header, subject, own)
+            checks[id] = Check(result, header, subject, own, len(candidates) > 1)
     return checks
 
 

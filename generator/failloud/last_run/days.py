@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import groupby
 
+from failloud.backtest.findings import MISSING_DAY
 from failloud.last_run.ask import Offence
 
 _DAY = re.compile(r"(?:\w+ of )?(\d{4}-\d\d-\d\d)")
@@ -18,6 +19,11 @@ class Spell:
     """The first day of each period. None for what is said of no day."""
     end: date | None = None
     """The last period's last day."""
+
+    @property
+    def is_missing(self) -> bool:
+        """The days have no rows at all, whichever guard says so."""
+        return bool(self.days) and all(map(_says_missing, self.offences))
 
 
 def spells(offences: Sequence[Offence], per: str) -> Iterator[Spell]:
@@ -32,8 +38,8 @@ def spells(offences: Sequence[Offence], per: str) -> Iterator[Spell]:
         yield Spell(undated)
 
     def is_same_spell(day: date, before: date) -> bool:
-        is_alike = by_day[day][0].only_warns == by_day[before][0].only_warns
-        return is_alike and _after(before, per) == day
+        kinds = {(by_day[d][0].only_warns, _says_missing(by_day[d][0])) for d in (day, before)}
+        return len(kinds) == 1 and _after(before, per) == day
 
     ordered = sorted(by_day)
     starts: dict[date, date] = {}
@@ -43,6 +49,10 @@ def spells(offences: Sequence[Offence], per: str) -> Iterator[Spell]:
         days = list(group)
         said = [offence for day in days for offence in by_day[day]]
         yield Spell(said, days, _after(days[-1], per) - timedelta(1))
+
+
+def _says_missing(offence: Offence) -> bool:
+    return MISSING_DAY in (offence.value or "")
 
 
 def _after(day: date, per: str) -> date:

@@ -9,6 +9,7 @@ from failloud.last_run.checks import CheckedRule
 from failloud.last_run.days import Spell
 
 _SNOOZE = timedelta(days=7)
+_MOST_VALUES = 5
 
 
 def failing_rows(rule: CheckedRule, spell: Spell) -> str:
@@ -32,14 +33,14 @@ def acceptance(rule: CheckedRule, spell: Spell, values: Sequence[str]) -> tuple[
         first, last = spell.days[0], spell.days[-1]
         what = ["--day", str(first), *(["--until", str(last)] if last != first else [])]
         when = "if the data is right"
-    elif rule.kind == "one_of" and values and values[0].isprintable():
-        what = [f"--value={values[0]}"] if values[0].startswith("-") else ["--value", values[0]]
-        when = "if the value is right, handle it in the models downstream, then"
-    elif rule.check.result.status == "fail":
+    elif rule.kind == "one_of" and (named := [v for v in values if v.isprintable()][:_MOST_VALUES]):
+        what = [word for value in named for word in ("--value", value)]
+        when = "if it is right, handle each new value in the models downstream, then"
+    elif rule.check.result.status == "fail" and not spell.offences[0].only_warns:
         what = ["--snooze", str(moment().date() + _SNOOZE)]
         when = f"to let {'this field' if rule.field else 'the whole contract'} only warn for a week"
     else:
         return None
-    field = ["--field", rule.field] if rule.field else []
-    words = ["failloud", "accept", rule.check.place.path, *what, *field, "--reason", "…"]
+    field = ["--field", rule.field] if rule.field and not spell.is_missing else []
+    words = ["failloud", "accept", rule.check.contract_name, *what, *field, "--reason", "…"]
     return when, shlex.join(words)

@@ -99,7 +99,7 @@ def _without_repeats(findings: Sequence[Finding]) -> list[Finding]:
     kept: dict[object, Finding] = {}
     for n, each in enumerate(sorted(findings, key=lambda each: bool(each.details["field"]))):
         days = tuple(each.details.get("days", ()))
-        is_missing_day = len(days) == 1 and MISSING_DAY in each.message
+        is_missing_day = days and MISSING_DAY in each.message
         kept.setdefault(
             (each.details["relation"], days, each.severity) if is_missing_day else n, each
         )
