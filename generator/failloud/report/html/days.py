@@ -19,7 +19,7 @@ MARKS = {
     "unjudged": "m-2 0a2 2 0 1 0 4 0a2 2 0 1 0 -4 0",
 }
 """A shape for each verdict, as a path from its centre, so that none depends on colour."""
-_WIDTH, _HEIGHT, _HIDDEN_HEIGHT = 400, 170, 80
+_WIDTH, _HEIGHT, _HIDDEN_HEIGHT = 360, 170, 80
 _DATE_TICKS = 4
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _STYLING = ("fill", "stroke", "stroke-width", "font-family", "font-size")

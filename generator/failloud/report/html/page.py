@@ -19,6 +19,7 @@ from failloud.report.text import printable
 _CHART_BYTES = 1_200_000
 """What the charts may weigh together, so that a page can be sent by mail."""
 _CODE = re.compile(r"(?<![^ (])`([^`]+)`(?![\w`])")
+_LABEL = re.compile(r"[a-z]+(?: [a-z]+)?:(?= )")
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."),
@@ -48,6 +49,7 @@ def render(report: Report) -> str:
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         prose=_prose,
+        labelled=_labelled,
         count=count,
     )
     # The page may be printed to a console of any encoding.
@@ -91,6 +93,15 @@ def _by_contract(passed: Iterable[Passed]) -> dict[str, dict[str, list[str]]]:
     for each in sorted(passed, key=lambda each: each.place):
         files.setdefault(each.place.path, {}).setdefault(each.subject, []).append(each.rule)
     return files
+
+
+def _labelled(text: str) -> Markup:
+    """A note, with a label such as `owner:` set off from what follows."""
+    if label := _LABEL.match(text):
+        return Markup('<span class="quiet">{}</span>').format(label[0]) + _prose(
+            text[label.end() :]
+        )
+    return _prose(text)
 
 
 def _prose(text: str) -> Markup:
