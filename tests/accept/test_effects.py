@@ -163,3 +163,24 @@ def test_fix_does_not_lean_on_a_snoozed_list(project):
     project.failloud("generate")
     project.failloud("audit", "--fix")
     assert "else" not in project.read("models/silver.sql")
+
+
+def test_backtest_warns_of_a_day_that_was_judged_under_a_snooze(project):
+    project.write({"models/sources.yml": SOURCES, CONTRACT: LISTED})
+    days = "(values (date '2026-03-29'), (date '2026-03-30')) as days(made)"
+    project.load(f"create table orders as select 1 as id, 'held' as status, made from {days}")
+    project.install_package()
+    accept(project, "--snooze", "2026-03-30")
+    found = project.findings("backtest", "--as-of", "2026-04-01", "--days", "5")
+    by_day = {
+        each["details"]["day"]: each["severity"] for each in found if each["rule"] == "one_of"
+    }
+    assert by_day == {"2026-03-29": "warning", "2026-03-30": "error"}
+
+
+def test_a_members_type_is_snoozed_with_its_rules(shop):
+    member = "fields: {size: {type: integer, constraints: {min: 1}}}"
+    shop.write({CONTRACT: f"source: shop.orders\nfields:\n  box: {{type: json, {member}}}\n"})
+    shop.load("""create table orders as select '{"size": "big"}'::json as box""")
+    accept(shop, "--snooze", "2026-04-01", "--field", "box.size")
+    assert [verdicts(shop, day)[0] for day in ("2026-04-01", "2026-04-02")] == [{"warn"}, {"fail"}]
