@@ -6,6 +6,7 @@ from failloud.cli.dbt_options import with_clockless_dbt
 from failloud.cli.reporting import reporting, wants_charts
 from failloud.core import progress
 from failloud.last_run import report_last_run
+from failloud.notify import notified, require_apprise
 from failloud.project import Project
 from failloud.report import Report
 from failloud.warehouse import Dbt
@@ -15,9 +16,15 @@ from failloud.warehouse import Dbt
 @click.option(
     "--target-path", type=click.Path(path_type=Path), envvar="DBT_TARGET_PATH", help="As for dbt."
 )
+@click.option("--notify", is_flag=True, help="Tell each owner, as `notify` in failloud.yml says.")
 @reporting
 @with_clockless_dbt
 @progress.shown("report")
-def report(target_path: Path | None, project: Project, dbt: Dbt) -> Report:
+def report(target_path: Path | None, notify: bool, project: Project, dbt: Dbt) -> Report:
     """Say what failed in the last `dbt build` or `dbt test`, and whose it is."""
-    return report_last_run(project, dbt, target_path, wants_charts())
+    if notify:
+        require_apprise()
+    found = report_last_run(project, dbt, target_path, wants_charts())
+    return (
+        notified(found, project, click.get_current_context().params["fail_on"]) if notify else found
+    )
