@@ -258,6 +258,7 @@ def test_its_accept_commands_turn_the_build_green(small, style):
         assert accepted.status == 0, accepted.output
     assert small.dbt(*build).status == 0
     assert errors(small) == {}
+    assert "snoozed until" in small.failloud("report").stdout
 
 
 def test_a_model_that_the_incremental_guard_stopped(small):

@@ -80,6 +80,10 @@ def _finding(rule: CheckedRule, spell: Spell, is_hidden: bool) -> Finding:
     listed = [] if is_hidden or in_words else spell.offences[:_MOST_VALUES]
     values = {each.value: each.rows for each in listed if each.value is not None}
     message, *notes = _sentences(rule, spell, is_hidden) if in_words else _rows(rule, first, values)
+    if until := rule.noted.get("snoozed_until"):
+        notes.append(
+            ": ".join(filter(None, (f"snoozed until {until}", rule.noted["snooze_reason"])))
+        )
     when, command = acceptance(rule, spell, list(values)) or (None, None)
     repair = "ask the owner to fix it" if rule.check.owner else "have it fixed"
     day = str(spell.days[0]) if spell.days else None
