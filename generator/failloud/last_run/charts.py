@@ -46,7 +46,10 @@ class Wanted:
     def charts(self, answer: Any) -> Iterator[Chart]:
         only_warns = self.check.result.node.entry["config"]["severity"].lower() == "warn"
         name = self.check.subject.name
-        of = [Charted(rule.kind, name, rule.field, rule.place, only_warns) for rule in self.rules]
+        of = []
+        for rule in self.rules:
+            is_snoozed = bool(rule.noted.get("snoozed_until"))
+            of.append(Charted(rule.kind, name, rule.field, rule.place, only_warns or is_snoozed))
         return read_charts(() if isinstance(answer, InputError) else answer, of)
 
 
