@@ -22,10 +22,10 @@
 
 {% macro _help(notes, fix) %}
     {% set repair = 'ask the owner to fix it' if notes.owner else 'have it fixed' %}
-    {% set is_bound = (notes.contract or '').endswith('.avsc') and 'accepted' in fix %}
-    {% set home = 'its `bind` in failloud.yml' if is_bound else 'the contract' %}
-    {% set place = home ~ ' and run `failloud generate`' if notes.contract else 'the test' %}
-    {{ return('if the data is wrong, ' ~ repair ~ '.\nIf it is right, ' ~ fix ~ ' ' ~ place ~ '.') }}
+    {% set place = 'the contract and run `failloud generate`' if notes.contract else 'the test' %}
+    {% set is_day = notes.contract and 'accepted' in fix %}
+    {% set remedy = '`failloud report` gives the command that accepts the day' if is_day else fix ~ ' ' ~ place %}
+    {{ return('if the data is wrong, ' ~ repair ~ '.\nIf it is right, ' ~ remedy ~ '.') }}
 {% endmacro %}
 
 

@@ -104,7 +104,7 @@ def test_files_and_events_are_snoozed_until_the_contracts_own_midnight(project):
     assert "expired-snooze" in [each["rule"] for each in project.findings("lint")]
 
 
-def test_the_gate_lets_an_accepted_count_pass(project):
+def test_the_gate_knows_no_accepted_days_as_in_the_release(project):
     project.write(
         {
             "models/sources.yml": SOURCES,
@@ -124,8 +124,8 @@ def test_the_gate_lets_an_accepted_count_pass(project):
     for day in range(1, 10):
         broken(day, 200 + day, 1)
     assert broken(10, 5000, 0) == {None, "fee"}
-    accept(project, "--day", "2026-03-11")
-    assert broken(11, 5001, 0) == {"fee"}
+    accept(project, "--day", "2026-03-11", "--all")
+    assert broken(11, 5001, 0) == {None, "fee"}
 
 
 @pytest.mark.parametrize("name", ["orders.yml", "orders.json"])

@@ -65,12 +65,15 @@ def test_the_demo_tells_its_whole_story(from_wheel, tmp_path):
         "error[unknown-column]: the column age is not in the contract",
         "income looks like zip did",
         "Accepted feeds/2025-10-14.csv (600 rows).",
+        "$ failloud report --save html report.html",
+        "4 errors",
         "$ failloud review --base main --compatibility forward",
         "Your turn",
     ):
         assert moment in story
         story = story.partition(moment)[2]
 
+    assert "disputed" in (tmp_path / "shop/report.html").read_text()
     assert f"\n{printed_review(demo.stdout)}\n```" in (CHECKOUT / "README.md").read_text()
     assert run("git", "status", "--short", "--branch", cwd=tmp_path / "shop").stdout == "## main\n"
 

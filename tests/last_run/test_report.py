@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.support import DbtProject
+from tests.support import BIN, DbtProject, run
 
 DATA = """
     create table orders as select
@@ -194,6 +194,15 @@ def test_the_clock_stands_where_the_run_had_it(small):
     query = errors(small)["contracts/a.yml"]["details"]["query"]
     assert "current_timestamp" not in query
     assert len(small.sql(query)) == 1
+
+
+def test_a_parse_error_does_not_leave_the_earlier_run_green(small):
+    small.install_package()
+    assert run(BIN / "dbt", "test", cwd=small.root).status == 0
+    assert errors(small) == {}
+    small.write({"models/broken.sql": "select * from {{ ref('gone') }}"})
+    assert run(BIN / "dbt", "build", cwd=small.root).status == 2
+    assert "a later `dbt build` stopped" in errors(small)["target/run_results.json"]["message"]
 
 
 def test_results_that_cannot_be_trusted_are_an_error(small):

@@ -9,6 +9,7 @@ from pathlib import Path
 from failloud.demo import (
     changed_unit,
     lost_column,
+    morning,
     new_value,
     pull_request,
     shifted_column,
@@ -26,10 +27,11 @@ INCIDENTS = {
 
 
 def run_demo(directory: Path | None, names: Collection[str]) -> None:
-    """Replay the named incidents, each once and in the order above, and then review them."""
+    """Replay the named incidents, each once and in the order above, then report and review them."""
     stage = Stage.set_up(directory)
     chosen = [name for name in INCIDENTS if name in names]
     for name in chosen:
         INCIDENTS[name](stage)
+    morning.report(stage, chosen)
     pull_request.review(stage, chosen)
     stage.close()

@@ -11,13 +11,15 @@ _PAYMENTS = f"""
     from range(45) as days(age), range(420) as numbers(n)
 """
 _YESTERDAY = f"captured_at >= '{LAST_DAY}'"
+DAMAGE = f"update raw.payments set amount = amount / 100 where {_YESTERDAY}"
+REPAIR = f"update raw.payments set amount = amount * 100 where {_YESTERDAY}"
 _BUILD = ("build", "--select", "source:billing+")
 
 
 def replay(stage: Stage) -> None:
     stage.add_files("changed-unit")
     stage.query(_PAYMENTS)
-    stage.query(f"update raw.payments set amount = amount / 100 where {_YESTERDAY}")
+    stage.query(DAMAGE)
 
     stage.heading("A changed unit: the green build")
     stage.say("Payments has a new provider, which sends 12.99 where the old one sent 1299.")
@@ -31,7 +33,7 @@ def replay(stage: Stage) -> None:
 
     stage.heading("The fix")
     stage.say("Payments converts the provider's amounts to cents, and sends the day again.")
-    stage.query(f"update raw.payments set amount = amount * 100 where {_YESTERDAY}")
+    stage.query(REPAIR)
     stage.dbt(*_BUILD, status=0)
     stage.say(f"Green again, and now the report says {_takings(stage)}.")
 

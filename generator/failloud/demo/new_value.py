@@ -13,6 +13,8 @@ _ORDERS = """
         end as status
     from range(10960) as numbers(i)
 """
+DAMAGE = "insert into raw.orders select 20000 + i, 'disputed' from range(85) as numbers(i)"
+REPAIR = "delete from raw.orders where status = 'disputed'"
 _TEST = "tests/failloud/failloud_checkout_orders.sql"
 _BUILD = ("build", "--select", "source:checkout+")
 
@@ -36,12 +38,12 @@ def replay(stage: Stage) -> None:
     stage.failloud("audit", "models/orders", status=1)
 
     stage.heading("The fix")
-    stage.say("Add the value to the contract, and give every status its own WHEN.")
+    stage.say("Give every status its own WHEN, and accept the new one into the contract.")
     before = stage.folder.read(_TEST)
-    stage.edit("contracts/orders.yml", {"2.1.0": "2.2.0", "|refunded": "|refunded|awaiting_stock"})
     arms = "when 'cancelled' then 'cancelled'\n        when 'awaiting_stock' then 'held'"
     stage.edit("models/orders/silver_orders.sql", {"else 'cancelled'": arms})
-    stage.failloud("generate", status=0)
+    value = ("--field", "status", "--value", "awaiting_stock", "--reason", "back orders")
+    stage.failloud("accept", "contracts/orders.yml", *value, status=0)
     stage.say("The reviewer sees one new line in the test:")
     stage.show_diff(_TEST, before)
     stage.dbt(*_BUILD, status=0)

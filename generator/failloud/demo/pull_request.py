@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from failloud.demo.stage import Stage
+from failloud.demo.stage import REPORT, Stage
 
 _BRANCH = "incidents"
 _AVRO_FIELD = ',\n    {"name": "return_shipping_cost_cents", "type": "long", "default": 0}'
@@ -24,7 +24,7 @@ def review(stage: Stage, incidents: Collection[str]) -> None:
     incidents = [name for name in incidents if name in _EDITS]  # a vendor opens no pull request
     if not incidents:
         return
-    stage.folder.apply({".gitignore": "\n".join(_IGNORED) + "\n"})
+    stage.folder.apply({".gitignore": "\n".join([*_IGNORED, REPORT]) + "\n"})
     stage.git("init", "--template=", "--initial-branch=main")
     stage.git("add", "--all")
     mended = stage.git("write-tree")

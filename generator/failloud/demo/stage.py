@@ -21,9 +21,12 @@ from failloud.disk.files import Folder
 
 LAST_DAY = "2025-10-14"
 """The last complete day, by the `failloud_as_of` in the shop's dbt_project.yml."""
+REPORT = "report.html"
 
 _FILES = Path(__file__).parent / "files"
 _DBT = (sys.executable, "-c", "from dbt.cli.main import cli; cli()")
+_SCRIPTS = str(Path(sys.executable).parent)
+"""First on the PATH, so that failloud runs the dbt that has DuckDB."""
 _TIMESTAMP = re.compile(r"^\d\d:\d\d:\d\d +", re.MULTILINE)
 _RESULT = re.compile(r"\d+ of \d+ (?!START|OK hook)(.*?)[. ]*\[[^\[]*\]")
 _GIT = {
@@ -59,16 +62,17 @@ class Stage:
         stage = cls(directory)
         stage.add_files("shop")
         stage.folder.apply(package_files("vendor/failloud"))
-        stage.run((*_DBT, "deps"), status=0)
+        stage.run_dbt("deps", status=0)
         stage.query("create schema raw")
         return stage
 
     def close(self) -> None:
         self.heading("Your turn")
+        if self.folder.exists(REPORT):
+            self.say("Open that morning's report in a browser:")
+            self.show((self.folder.root / REPORT).as_uri())
         self.say("The project is yours to play in:")
-        self.show(
-            f"cd {shlex.quote(str(self.directory))}\n{Path(sys.executable).parent / 'dbt'} build"
-        )
+        self.show(f"cd {shlex.quote(str(self.directory))}\n{Path(_SCRIPTS, 'dbt')} build")
 
     def add_files(self, name: str) -> None:
         files = Folder(_FILES / name)
@@ -91,10 +95,13 @@ class Stage:
     def dbt(self, *arguments: str, status: int) -> None:
         """Run dbt, and show its results and what failloud said of a failure."""
         self._prompt("dbt", *arguments)
-        output = _TIMESTAMP.sub("", self.run((*_DBT, "--no-use-colors", *arguments), status))
+        output = _TIMESTAMP.sub("", self.run_dbt(*arguments, status=status))
         results = [_coloured(result) for result in _RESULT.findall(output)]
         explained = re.search(r"^failloud\n(.*?)\n\n(?:\d+ of \d+ )", output, re.M | re.S)
         self.show("\n".join([*results, *(explained.groups() if explained and status else ())]))
+
+    def run_dbt(self, *arguments: str, status: int) -> str:
+        return self.run((*_DBT, "--no-use-colors", *arguments), status)
 
     def failloud(self, *arguments: str, status: int) -> None:
         self._prompt("failloud", *arguments)
@@ -111,6 +118,7 @@ class Stage:
         # The reader's own settings could point the demo at a real warehouse or repository.
         env = {key: os.environ[key] for key in os.environ if not key.startswith(("DBT_", "GIT_"))}
         env |= _GIT | {"DBT_PROFILES_DIR": str(self.folder.root), "PYTHONUTF8": "1"}
+        env["PATH"] = os.pathsep.join([_SCRIPTS, env.get("PATH", "")])
         done = subprocess.run(
             command, cwd=self.directory, env=env, capture_output=True, encoding="utf-8", check=False
         )

@@ -9,17 +9,17 @@ _SHIPMENTS = f"""
         210 + 10 * ((n + 7 * age) % 44) as return_shipping_cost_cents
     from range(45) as days(age), range(2380) as numbers(n)
 """
-_DELETE_THE_FIELD = f"""
+DAMAGE = f"""
     update raw.shipments set return_shipping_cost_cents = 0 where shipped_at > '{LAST_DAY} 00:26'
 """
-_LOAD = f"create or replace table raw.shipments as {_SHIPMENTS}"
+REPAIR = f"create or replace table raw.shipments as {_SHIPMENTS}"
 _BUILD = ("build", "--select", "source:shipping+")
 
 
 def replay(stage: Stage) -> None:
     stage.add_files("zeroed-field")
-    stage.query(_LOAD)
-    stage.query(_DELETE_THE_FIELD)
+    stage.query(REPAIR)
+    stage.query(DAMAGE)
 
     stage.heading("A zeroed field: the green build")
     stage.say(
@@ -36,7 +36,7 @@ def replay(stage: Stage) -> None:
 
     stage.heading("The fix")
     stage.say("The day keeps failing until it is repaired. Load its costs from the carrier's bill.")
-    stage.query(_LOAD)
+    stage.query(REPAIR)
     stage.dbt(*_BUILD, status=0)
     stage.say(f"Green again, and now the report says {_reimbursement(stage)}.")
 

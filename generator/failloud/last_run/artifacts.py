@@ -1,6 +1,7 @@
 """What dbt left in its target folder: the results, and the manifest of the same invocation."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from failloud.last_run.graph import Graph, Node
 
 RESULTS, _MANIFEST = "run_results.json", "manifest.json"
 _LONGEST_AGE = timedelta(days=1)
+_ENDING = re.compile(r"Command `[^`]* (\w+)` (?:failed|succeeded) at")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Run:
         return f"dbt {'docs generate' if which == 'generate' else which}"
 
 
-def read_run(folder: Path) -> Run:
+def read_run(root: Path, folder: Path) -> Run:
     """Raises InputError unless the folder holds a whole run of the last day."""
     with _reading(RESULTS):
         document = json.loads((folder / RESULTS).read_bytes())
@@ -64,7 +66,24 @@ def read_run(folder: Path) -> Run:
         graph = Graph.of(manifest)
     with _reading(RESULTS):
         results = {each["unique_id"]: _result(each, graph, ended) for each in document["results"]}
-        return Run(invocation, ended, dict(document["args"]), results, graph)
+        run = Run(invocation, ended, dict(document["args"]), results, graph)
+    if command := _later_abort(root, run):
+        raise InputError(f"a later `dbt {command}` stopped at an error before it wrote results")
+    return run
+
+
+def _later_abort(root: Path, run: Run) -> str | None:
+    """A parse error leaves both files as they were. Only dbt's log knows of it."""
+    log = root / (run.arguments.get("log_path") or "logs") / "dbt.log"
+    with _reading(log.name):
+        text = log.read_text("utf-8", errors="replace") if log.is_file() else ""
+    later = _ENDING.split(text.partition(run.invocation)[2])[2:]
+    aborted = (
+        command
+        for said, command in zip(later[::2], later[1::2], strict=False)
+        if "Encountered an error:" in said and command in ("build", "test", "retry")
+    )
+    return next(aborted, None)
 
 
 @contextmanager

@@ -116,8 +116,13 @@ def _rows(rule: CheckedRule, first: Offence, values: dict[str, int]) -> list[str
     if not lines:
         has_values = rule.noted["columns"] and rule.kind != "required"
         return [f"{rule.requirement}; {broken}{' (values hidden)' if has_values else ''}"]
-    message = f"{rule.requirement}; {broken}, such as {shown(next(iter(values)))}"
-    return [message, *(_first_few(lines, first.all_values) if lines[1:] else ())]
+    listed = _first_few(lines, first.all_values) if lines[1:] else []
+    commonest = shown(next(iter(values)))
+    if rule.kind == "one_of":  # the list is long, and would push the cause out of sight
+        others = f" and {count(first.all_values - 1, 'other value')}" if lines[1:] else ""
+        cause = f"{rule.subject} is {commonest}{others} in {count(first.all_rows, 'row')}"
+        return [f"{cause}, which its list does not allow", *listed, rule.requirement]
+    return [f"{rule.requirement}; {broken}, such as {commonest}", *listed]
 
 
 def _sentences(rule: CheckedRule, spell: Spell, is_hidden: bool) -> list[str]:

@@ -30,7 +30,7 @@ def report_last_run(
     folder = project.folder.root / (target_path or (configured.text() if configured else "target"))
     place = Place(Path(os.path.relpath(folder / RESULTS, project.folder.root)).as_posix())
     try:
-        run = read_run(folder)
+        run = read_run(project.folder.root, folder)
     except InputError as error:
         return Report([_no_results(place, error.cause)])
 

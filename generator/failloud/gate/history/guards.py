@@ -15,7 +15,6 @@ from failloud.gate.history.window import EarlierFiles, History, window_of
 from failloud.report import Finding
 from failloud.rules import Rule
 from failloud.rules.guards.base import Guard, Watch
-from failloud.rules.statements.calendar import day_of
 
 _TOTALS = ("count", "sum")
 ACCEPTING = "if the change is real, accept it with `failloud release --new-baseline`"
@@ -30,12 +29,8 @@ def guard_findings(
 ) -> Iterator[Finding]:
     suspects: dict[str, list[tuple[Guard, list[Alarm]]]] = {}
     quiet: list[Watch] = []
-    today = day_of(contract, history.now)
     for watch in watches:
         rule, subject = watch.rule, subject_of(watch.rule)
-        if today in rule.days_let_pass(contract):
-            yield not_checked(rule, f"{today} is an accepted day")
-            continue
         now, baseline = observed[subject], history.window(subject, *window_of(watch))
         if not baseline.files:
             yield not_checked(rule, "no earlier file is in the baseline yet")
