@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from failloud.demo import INCIDENTS, pull_request
+from failloud.demo import INCIDENTS, morning, pull_request
 from failloud.demo.stage import Stage
 from tests.support import CHECKOUT, failloud, run
 
@@ -113,6 +113,7 @@ def test_named_incidents_are_replayed_once_and_in_order(tmp_path, monkeypatch):
     replayed = []
     for name in INCIDENTS:
         monkeypatch.setitem(INCIDENTS, name, lambda stage, name=name: replayed.append(name))
+    monkeypatch.setattr(morning, "NIGHT", {})
     names = ("lost-column", "zeroed-field", "lost-column")
     result = failloud("demo", tmp_path, *(f"--incident={name}" for name in names))
     assert result.status == 0, result.output
