@@ -107,3 +107,15 @@ def test_a_message_is_short_and_keeps_plain_text_as_it_is():
     assert command in said.body
     assert "48 more findings" in said.body
     assert len(said.body) < 1000
+
+
+def test_a_value_with_no_count_of_rows_is_sent(send):
+    stopped = finding("a", "no WHEN takes 'held'", values=[{"value": "held", "rows": None}])
+    _, received = send("{a: A}", stopped, A="HOOK/a")
+    assert [sent["title"] for _, sent in received] == ["no WHEN takes 'held'"]
+
+
+def test_a_snooze_is_not_offered_as_what_right_data_needs():
+    command = "failloud accept c.yml --snooze 2026-07-01 --reason '…'"
+    body = message([finding("a", accept=command)], "shop").body
+    assert f"To only warn for a week: {command}" in body

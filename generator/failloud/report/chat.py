@@ -43,8 +43,8 @@ def message(findings: Sequence[Finding], project: str) -> Message:
 def _lines(finding: Finding) -> Iterator[str]:
     details = finding.details
     yield _inert(f"{finding.severity.capitalize()}: {finding.message}")
-    values = [each for each in details.get("values") or () if each["value"] is not None]
-    if values:
+    # A model that `unmapped` stopped counts no rows, and its message has the value already.
+    if values := [each for each in details.get("values") or () if each["rows"]]:
         said = [f"{shown(each['value'])} ({count(each['rows'], 'row')})" for each in values]
         yield _inert(f"Values: {series(said, most=_MOST_VALUES)}")
     for label, key in (("Held back", "held_back"), ("Reaches", "exposures")):
@@ -53,7 +53,8 @@ def _lines(finding: Finding) -> Iterator[str]:
     yield _inert(f"At {finding.place}")
     # With a look-alike in it, the command would accept another value.
     if (command := details.get("accept")) and _inert(command) == command:
-        yield f"If the data is right: {command}"
+        when = "To only warn for a week" if " --snooze " in command else "If the data is right"
+        yield f"{when}: {command}"
 
 
 def _inert(text: str) -> str:
