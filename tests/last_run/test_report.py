@@ -281,3 +281,17 @@ def test_a_model_that_the_incremental_guard_stopped(small):
     small.dbt("build")
     assert errors(small)["models/grown.sql"]["rule"] == "incremental-columns"
     assert "extra" in small.failloud("report").stdout
+
+
+@pytest.mark.parametrize("shows", ["true", "false"])
+def test_a_setting_in_jinja_decides_whether_an_error_is_quoted(small, monkeypatch, shows):
+    monkeypatch.setenv("SHOWS", shows)
+    setting = """\nvars: {failloud_show_values: "{{ env_var('SHOWS') }}"}\n"""
+    small.write(
+        {
+            "dbt_project.yml": small.read("dbt_project.yml") + setting,
+            "tests/mine.sql": "select 1 where cast('sec' || 'ret' as int) = 1",
+        }
+    )
+    small.dbt("test")
+    assert ("secret" in errors(small)["tests/mine.sql"]["message"]) == (shows == "true")

@@ -36,9 +36,8 @@ def report_last_run(
 
     dbt = as_in(run, dbt)
     bindings, unread = _bindings(project)
-    shows_values = {**project.variables, **dbt.vars}.get("failloud_show_values")
-    context = Context(run, bindings, str(shows_values).lower() != "false")
     checks = checks_of(run, bindings)
+    context = Context(run, bindings, _shows_values({**project.variables, **dbt.vars}, checks))
     failed = {id: check for id, check in checks.items() if check.result.is_broken}
     wanted, uncharted = wanted_charts(checks.values() if is_charted else ())
     answers = ask(dbt, [*map(offences_item, failed.values()), *(each.item() for each in wanted)])
@@ -60,6 +59,14 @@ def report_last_run(
         uncharted=uncharted,
         uncovered=sorted(map(str, sources - covered)),
     )
+
+
+def _shows_values(variables: Mapping[str, object], checks: Mapping[str, Check]) -> bool:
+    setting = str(variables.get("failloud_show_values", True)).lower()
+    if setting in ("true", "false"):
+        return setting == "true"
+    # It is Jinja, such as `env_var`. Only the tests know what dbt made of it.
+    return any(rule.noted.get("shows_values") for check in checks.values() for rule in check.rules)
 
 
 def _no_results(place: Place, cause: str) -> Finding:
