@@ -155,3 +155,11 @@ def test_an_error_changes_nothing(shop, arguments, said):
     files = shop.snapshot()
     assert said in accept(shop, *arguments.split(), status=2).output
     assert shop.snapshot() == files
+
+
+def test_values_on_one_line_share_their_comment(shop):
+    shop.write({CONTRACT: HEAD + listed(" [paid]  # ours")})
+    accept(shop, "--value", "held", "--value", "lost")
+    accept(shop, "--value", "sent", reason="later")
+    comments = "# ours  # held, lost: why  # sent: later"
+    assert shop.read(CONTRACT) == HEAD + listed(f" [paid, held, lost, sent]  {comments}")

@@ -80,16 +80,14 @@ def _drafts(
     """Texts that may hold the value. Prose that repeats a list has to gain it too."""
     keys = subject.keys_of(home, field)
     if home.is_bind:
-        yield from filter(
-            None, [with_item(home.text, (*keys, "also_allowed"), flow(value), reason)]
-        )
+        yield from filter(None, [_with_listed(home.text, (*keys, "also_allowed"), value, reason)])
         return
     text: str | None = home.text
     comment = as_comment(f"{value}: {reason}")
     if not rule.clause.sentence:
         listed = (*keys, "constraints", "allowed_values")
         listed += ("values",) if span_of(home.text, (*listed, "values")) else ()
-        text, comment = with_item(home.text, listed, flow(value), f"{value}: {reason}"), ""
+        text, comment = _with_listed(home.text, listed, value, reason), ""
     if text:
         yield text
         described, semantics = (*keys, "description"), ("semantics", keys[-1])
@@ -97,6 +95,14 @@ def _drafts(
         for draft in _reworded(text, described, rule, value, comment):
             yield draft
             yield from _reworded(draft, semantics, rule, value, "")
+
+
+def _with_listed(text: str, keys: Sequence[str], value: str, reason: str) -> str | None:
+    """Values that share a line and a reason share a comment too."""
+    note = f"{value}: {reason}"
+    edited = with_item(text, keys, flow(value), note)
+    repeated = f": {as_comment(reason).removeprefix('# ')}  {as_comment(note)}"
+    return edited and edited.replace(repeated, f", {as_comment(note).removeprefix('# ')}")
 
 
 def _reworded(
