@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from failloud.audit.annotations import Annotation, annotations_in
 from failloud.audit.baseline import identity_of
@@ -44,24 +45,40 @@ class Auditor:
         """The hits of each file in turn. A macro's come with those of each model that calls it."""
         stale: dict[Annotation, str] = {}
         called: set[Span] = set()
-        for path in progress.counted(selection.files, "reading files"):
+        shared: dict[Source, list[Hit]] = defaultdict(list)
+        for path in progress.counted(selection.with_callers, "reading files"):
             try:
                 source = self.source(path)
                 hits, sites = self._check(source, selection, called)
             except InputError as error:
-                yield [self.not_analysed(error, Source(path, ""))]
+                yield [self.not_analysed(error, Source(path, ""))] if path in selection else []
                 continue
+            hits = [h if h.scope.source == source else replace(h, caller=path) for h in hits]
+            if path not in selection:
+                hits = [hit for hit in hits if hit.finding.place.path in selection]
             sources = {source, *(hit.scope.source for hit in hits)}
             annotations = [found for each in sources for found in annotations_in(each)]
-            hits, verdicts = settle(hits, sites, annotations)
+            # What a macro allows is settled last, against all of its callers together.
+            later = [note for note in annotations if self._allows_in_macro(note)]
+            hits, verdicts = settle(hits, sites, (n for n in annotations if n not in later))
+            for macro in {note.span.source for note in later}:
+                shared[macro] += (hit for hit in hits if hit.scope.source == macro)
+                hits = [hit for hit in hits if hit.scope.source != macro]
             for annotation, why in verdicts.items():
                 # It stands as long as it applies to one use of its macro.
-                if not why or annotation.span.source == source:
+                if not why or (annotation.span.source == source and path in selection):
                     stale[annotation] = why if stale.get(annotation, why) else ""
             yield [hit for hit in hits if not selection.is_excluded(hit.finding.place.path)]
+        for macro, hits in shared.items():
+            hits, verdicts = settle(hits, (), filter(self._allows_in_macro, annotations_in(macro)))
+            stale |= verdicts if macro.path in selection else {}
+            yield [] if selection.is_excluded(macro.path) else hits
         yield [Hit(stale_finding(note, why), note.span) for note, why in stale.items() if why]
         unreadable = self.domains.declarations.unreadable
         yield [self.not_analysed(error, Source(path, "")) for path, error in unreadable.items()]
+
+    def _allows_in_macro(self, annotation: Annotation) -> bool:
+        return not annotation.closes and annotation.span.source.path in self.workspace.macro_files
 
     def source(self, path: str) -> Source:
         return Source(path, self.workspace.read(path))
@@ -87,7 +104,7 @@ class Auditor:
             hits += positional_read.check_text(source)
         if is_sql(path) and selection.may_hold_fallback(source.text):
             file = self.workspace.file(path)
-            hits += (self.not_analysed(error, source) for error in file.problems)
+            hits += (self._unreadable(error, source) for error in file.problems)
             # A macro is judged by itself only where no model showed what it is given.
             sites = [s for s in self.sites(path) if s.model or s.mapping.span not in called]
             called.update(site.mapping.span for site in sites if site.model)
@@ -100,6 +117,15 @@ class Auditor:
                 defaults = script.defaults(silent_default.is_plausible)
                 hits += (silent_default.check(default, script) for default in defaults)
         return [hit for hit in hits if hit], sites
+
+    def _unreadable(self, error: InputError, source: Source) -> Hit:
+        """It names the macro's file that is to blame, where the whole of `source` is lost."""
+        hit = self.not_analysed(error, source)
+        if hit.finding.place.path != source.path:
+            macro = self.source(hit.finding.place.path)
+            return replace(hit, scope=Span(macro, 0, len(macro.text)))
+        blamed = self.workspace.blamed_macro(source.path, error)
+        return replace(hit, finding=replace(hit.finding, details={"macro": blamed})) if blamed else hit
 
     def not_analysed(self, error: InputError, source: Source) -> Hit:
         severity: Severity = "error" if self._strict else "warning"

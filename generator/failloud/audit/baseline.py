@@ -39,6 +39,9 @@ class Baseline:
         if not entry:
             return finding
         values = finding.details.get("values", [])
+        if (callers := finding.details.get("callers")) and not entry.get("all_callers"):
+            # Version 0.1.0 listed the values of a macro's worst caller alone.
+            values = callers[0].get("values", [])
         accepted = set(map(str, entry.get("values", ())))
         extra = [value for value in values if str(value) not in accepted]
         return with_new_values(finding, extra, "the baseline") if extra else None
@@ -80,6 +83,8 @@ def _entry(fingerprint: str, finding: Finding) -> dict[str, Any]:
     }
     if "values" in finding.details:
         entry["values"] = sorted(map(str, finding.details["values"]))
+        if "callers" in finding.details:
+            entry["all_callers"] = True
     return entry
 
 

@@ -20,6 +20,8 @@ class Hit:
     """Shown only with `--all`."""
     is_judged: bool = False
     """An annotation stands on it."""
+    caller: str = ""
+    """The file of the model that it was found through, if it stands in a macro."""
 
     def with_basis(self, basis: str = "") -> "Hit":
         """Says how its mapping's values are known, unless it says so already."""

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from failloud.audit.auditor import Auditor, worst_of_each
+from failloud.audit.callers import for_all_callers
+from failloud.audit.repeats import folded
 from failloud.audit.baseline import BASELINE_FILE, Baseline
 from failloud.audit.fix import Declined, Edit, apply_edits, fix
 from failloud.audit.hit import Hit
@@ -13,6 +15,7 @@ from failloud.core.errors import InputError, Place
 from failloud.core.words import count, series
 from failloud.project import Bindings, Project
 from failloud.project.dialect import choose_dialect
+from failloud.project.layout import PROJECT_FILE
 from failloud.project.suffixes import suffix
 from failloud.report import Finding, Report
 from failloud.sql.source import Source
@@ -49,6 +52,7 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
         remarks.append(f"Wrote {count(len(baseline.entries), 'finding')} to {BASELINE_FILE}.")
     new, accepted = baseline.split(found)
     findings = project.settings.with_severities(_with_decline(each, declined) for each in new)
+    findings = folded(findings, None if options.paths else Place(PROJECT_FILE))
     if options.list_all:
         findings += (*accepted, *harmless)
 
@@ -80,7 +84,8 @@ def findings_of(
     # A basis costs a trace through other models, so a hit that nobody will see gets none.
     hits = (hit.with_basis() if list_all or not hit.is_harmless else hit for hit in hits)
     # Without its site, a hit no longer keeps a syntax tree alive.
-    worst = [group[0] for group in worst_of_each(replace(hit, site=None) for hit in hits)]
+    groups = worst_of_each(replace(hit, site=None) for hit in hits)
+    worst = [for_all_callers(group) for group in groups]
     found = [hit.finding for hit in worst if not hit.is_harmless]
     unread = unread_findings(auditor, selection.unread())
     found = auditor.project.settings.with_severities((*found, *unread))

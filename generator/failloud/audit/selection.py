@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 
 from failloud.core.errors import InputError
+from failloud.core.graph import reachable
 from failloud.project import Project
 from failloud.project.unread import unread_parts
 
@@ -36,7 +37,21 @@ class Selection:
         project = self._project
         code = (*project.files("model", ".sql", ".py"), *project.files("snapshot", ".sql"))
         found = (*code, *project.properties.files, *project.files("macro", ".sql"))
-        return [path for path in dict.fromkeys(found) if path in self]
+        tops = ("",) if not self._paths or "." in self._paths else tuple(self._paths)
+        return [path for path in dict.fromkeys(p for p in found if p.startswith(tops)) if path in self]
+
+    @cached_property
+    def with_callers(self) -> list[str]:
+        """The files, and the models that show what the macros among them are given."""
+        project = self._project
+        macros = (path for path in project.files("macro", ".sql") if self._paths and path in self)
+        texts = set(filter(_holds_fallback, (project.folder.skim(path).lower() for path in macros)))
+        if not texts:
+            return self.files
+        search = MacroSearch(project, texts.__contains__)
+        code = (*project.files("model", ".sql"), *project.files("snapshot", ".sql"))
+        callers = (path for path in code if search.is_called(project.folder.skim(path)))
+        return list(dict.fromkeys((*(p for p in callers if not self.is_excluded(p)), *self.files)))
 
     def unread(self) -> list[InputError]:
         return [e for e in unread_parts(self._project) if e.place and e.place.path in self]
@@ -63,26 +78,25 @@ class MacroSearch:
     def __init__(self, project: Project, is_match: Callable[[str], object]) -> None:
         self._project = project
         self._is_match = is_match
-        self._matches: dict[str, bool] = {}
+        self._read = cache(self._read_file)
+        self._leads_to_match = cache(self._search)
 
     def is_called(self, text: str) -> bool:
-        macros = self._project.macros
-        names = (
-            {
-                name or f"default__{dispatched}"
-                for name, dispatched in _CALL.findall("".join(_TAG.findall(text)))
-            }
-            if macros
-            else ()
-        )
-        return any(self._leads_to_match(macros[name]) for name in names if name in macros)
+        return any(map(self._leads_to_match, self._files_called(text)))
 
-    def _leads_to_match(self, path: str) -> bool:
-        if path not in self._matches:
-            self._matches[path] = False  # macros may call each other
-            text = self._project.folder.skim(path)
-            self._matches[path] = bool(self._is_match(text.lower())) or self.is_called(text)
-        return self._matches[path]
+    def _files_called(self, text: str) -> set[str]:
+        macros = self._project.macros
+        calls = _CALL.findall("".join(_TAG.findall(text))) if macros else ()
+        names = (name or f"default__{dispatched}" for name, dispatched in calls)
+        return {macros[name] for name in names if name in macros}
+
+    def _read_file(self, path: str) -> tuple[bool, set[str]]:
+        text = self._project.folder.skim(path)
+        return bool(self._is_match(text.lower())), self._files_called(text)
+
+    def _search(self, path: str) -> bool:
+        paths = {path, *reachable([path], lambda each: self._read(each)[1])}
+        return any(self._read(each)[0] for each in paths)
 
 
 def _holds_fallback(text: str) -> bool:

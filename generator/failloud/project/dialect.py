@@ -8,11 +8,7 @@ from failloud.project.project import Project
 from failloud.project.settings import DIALECTS
 
 _ASSUMED = "snowflake"
-_ADAPTERS = {name: name for name in DIALECTS} | {
-    "athena": "trino",
-    "glue": "spark",
-    "alloydb": "postgres",
-}
+_ADAPTERS = {name: name for name in DIALECTS} | {"glue": "spark", "alloydb": "postgres"}
 
 
 @dataclass(frozen=True)

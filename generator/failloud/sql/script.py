@@ -36,7 +36,8 @@ class Script:
         self.path = path
         self._rendered = rendered
         self._skips_macros = False
-        self.dialect = Dialect.get_or_raise(dialect)
+        # Athena hands every query to Trino. sqlglot's own reader for it only adds Hive's DDL.
+        self.dialect = Dialect.get_or_raise("trino" if dialect == "athena" else dialect)
         self._unreadable = f"cannot be read as {dialect} SQL"
         try:
             self._tokens = self.dialect.tokenize(rendered.sql)

@@ -52,7 +52,7 @@ class Workspace:
         self.file = lru_cache(_KEPT_FILES)(self._file)
         self._renderer = Renderer(project, dialect)
         self.read = self._renderer.read
-        self._macro_files = set(project.files("macro", ".sql"))
+        self.macro_files = set(project.files("macro", ".sql"))
 
     def output(self, relation: Relation, column: str) -> Origin | None:
         """Where a relation's column comes from. None if it surely has no such column."""
@@ -65,13 +65,23 @@ class Workspace:
         script = self._main_script(relation)
         return script.column_names if script else ["*"]
 
+    def blamed_macro(self, path: str, error: InputError) -> str | None:
+        """The file of the macro that keeps this file from being rendered, or split into tokens."""
+        if error not in self.file(path).errors:
+            return None
+        if path in self.macro_files:
+            return path
+        failed, called = self._renderer.macros_run(path)
+        alike = (m for m in called if any(e.cause == error.cause for e in self.file(m).errors))
+        return failed or next(alike, None)
+
     def _main_script(self, relation: Relation) -> Script | None:
         path = self.project.sql_file(relation)
         return next(iter(self.file(path).scripts), None) if path else None
 
     def _file(self, path: str) -> SqlFile:
         try:
-            rendering = self._renderer.render(path, as_macros=path in self._macro_files)
+            rendering = self._renderer.render(path, as_macros=path in self.macro_files)
         except InputError as error:
             return SqlFile(path, errors=[error])
         file = SqlFile(path, unreached=rendering.unreached)
@@ -80,7 +90,7 @@ class Workspace:
                 file.scripts.append(Script(rendered, self.dialect, path))
             except InputError as error:
                 file.errors = [error]
-                if not file.scripts and path not in self._macro_files:
+                if not file.scripts and path not in self.macro_files:
                     break
         return file
 

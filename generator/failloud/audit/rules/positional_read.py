@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from failloud.audit.hit import Hit, finding_at
 from failloud.audit.rules.swallowed_exception import last_name
+from failloud.sql.jinja.marks import without_docs
 from failloud.sql.source import Source, Span
 
 RULE = "positional-read"
@@ -25,7 +26,7 @@ _STAGE = re.compile(r"\bfrom\s+'?@", re.IGNORECASE)
 
 def check_text(source: Source) -> Iterator[Hit]:
     """In SQL, and in the SQL that a source's YAML gives as its location."""
-    code = _COMMENT.sub(lambda match: match[1] or " " * len(match[0]), source.text)
+    code = _COMMENT.sub(lambda match: match[1] or " " * len(match[0]), without_docs(source.text))
     for call in _READER.finditer(code):
         end = _closing_bracket(code, call.end())
         if _NAMES_BY_POSITION.search(code, call.end(), end):

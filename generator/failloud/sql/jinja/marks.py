@@ -24,6 +24,9 @@ _TAG = re.compile(
        | \{{%(?:[^'"%]++|{_STRING}|%(?!\}}))*+(?:%\}}|.*)""",
     re.VERBOSE | re.DOTALL,
 )
+_DOCS = re.compile(
+    r"\{#.*?(?:#\}|\Z)|\{%[-+]?\s*docs\s.*?(?:(\{%[-+]?\s*enddocs\s*[-+]?%\})|\Z)", re.DOTALL
+)
 _SQL_IN_STRING = re.compile(rf"\bwhen\b|\b(?:{_CALLS})\s*\(", re.IGNORECASE)
 
 
@@ -62,7 +65,7 @@ class Marks:
 
     def add(self, source: Source) -> str:
         """The file's text, marked in its SQL and in Jinja strings that hold SQL."""
-        text = source.text.replace("\ue000", " ")
+        text = without_docs(source.text).replace("\ue000", " ")
         pieces: list[str] = []
         done = 0
         for start, end in _sql_stretches(text):
@@ -81,6 +84,13 @@ class Marks:
                 offsets.append(length)
                 spans.append(self.spans[int(number)])
         return Rendered("".join(parts[::2]), offsets, spans)
+
+
+def without_docs(text: str) -> str:
+    """The text with its `docs` blocks blanked, so that the rest stays where it is."""
+    if "enddocs" not in text:
+        return text
+    return _DOCS.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)
 
 
 def _sql_stretches(text: str) -> list[tuple[int, int]]:

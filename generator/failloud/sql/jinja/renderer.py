@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -79,6 +80,15 @@ class Renderer:
         rendering.unreached = [self._marks.spans[mark] for mark in waiting]
         return rendering
 
+    def macros_run(self, path: str) -> tuple[str | None, list[str]]:
+        """The file of the macro in which a model's Jinja fails, and those of all that it calls."""
+        self._sandbox.called.clear()
+        with suppress(InputError):
+            self.render(path)
+        files = self._project.macros
+        called = sorted({files[name] for name in self._sandbox.called if name in files})
+        return files.get(self._sandbox.failed_in), called
+
     def _run(self, template: Template, macro: Macro | None, forced: Route) -> list[str]:
         sandbox = self._sandbox
         sandbox.start(forced)
@@ -99,7 +109,7 @@ class Renderer:
         instrument = Instrument(self._numbers)
         try:
             tree = instrument.visit(self._sandbox.parse(marked))
-            template = self._sandbox.from_string(tree.set_environment(self._sandbox))
+            template = self._sandbox.from_string(tree)
         except TemplateSyntaxError as error:
             raise InputError(f"invalid Jinja: {error.message}", Place(path, error.lineno)) from None
         except (SyntaxError, RecursionError, MemoryError):

@@ -47,6 +47,7 @@ class Sandbox(SandboxedEnvironment):
             name: self._guarded(function) for name, function in (self.filters | unchanged).items()
         }
         self.filters |= {"_branch": self._branch, "_loop": self._loop, "_join": self._join}
+        self.called: set[str] = set()
         self.start({})
 
     def start(self, forced: dict[int, bool]) -> None:
@@ -54,6 +55,8 @@ class Sandbox(SandboxedEnvironment):
         self.forced = forced
         self.steps = 0
         self.depth = 0
+        self.failed_in = ""
+        """The innermost macro that an error left."""
         self.kept_sql: list[str] = []
         """SQL that was passed to an unknown macro, and so never reaches the output."""
 
@@ -63,6 +66,8 @@ class Sandbox(SandboxedEnvironment):
             return self._call_unknown(function, args, kwargs)
         if isinstance(getattr(function, "__self__", None), str):
             _check_widths(args)
+        name = function.name if isinstance(function, Macro) else ""
+        self.called.add(name)
         self.depth += 1
         try:
             if self.depth > MAX_CALL_DEPTH:
@@ -70,11 +75,14 @@ class Sandbox(SandboxedEnvironment):
             _checked(getattr(function, "__self__", None))
             return _checked(super().call(context, function, *args, **kwargs))
         except Return as returned:
-            if isinstance(function, Macro) and function.name:
+            if name:
                 return returned.args[0]
             raise
         except MISTAKES:
             return self._call_unknown(getattr(function, "name", "call"), args, kwargs)
+        except Exception:
+            self.failed_in = self.failed_in or name
+            raise
         finally:
             self.depth -= 1
 
