@@ -125,7 +125,9 @@ class Auditor:
             macro = self.source(hit.finding.place.path)
             return replace(hit, scope=Span(macro, 0, len(macro.text)))
         blamed = self.workspace.blamed_macro(source.path, error)
-        return replace(hit, finding=replace(hit.finding, details={"macro": blamed})) if blamed else hit
+        return (
+            replace(hit, finding=replace(hit.finding, details={"macro": blamed})) if blamed else hit
+        )
 
     def not_analysed(self, error: InputError, source: Source) -> Hit:
         severity: Severity = "error" if self._strict else "warning"

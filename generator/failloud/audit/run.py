@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from failloud.audit.auditor import Auditor, worst_of_each
-from failloud.audit.callers import for_all_callers
-from failloud.audit.repeats import folded
 from failloud.audit.baseline import BASELINE_FILE, Baseline
+from failloud.audit.callers import for_all_callers
 from failloud.audit.fix import Declined, Edit, apply_edits, fix
 from failloud.audit.hit import Hit
+from failloud.audit.repeats import folded
 from failloud.audit.selection import Selection
 from failloud.core import progress
 from failloud.core.errors import InputError, Place

@@ -38,7 +38,9 @@ class Selection:
         code = (*project.files("model", ".sql", ".py"), *project.files("snapshot", ".sql"))
         found = (*code, *project.properties.files, *project.files("macro", ".sql"))
         tops = ("",) if not self._paths or "." in self._paths else tuple(self._paths)
-        return [path for path in dict.fromkeys(p for p in found if p.startswith(tops)) if path in self]
+        return [
+            path for path in dict.fromkeys(p for p in found if p.startswith(tops)) if path in self
+        ]
 
     @cached_property
     def with_callers(self) -> list[str]:

@@ -13,7 +13,9 @@ from failloud.report.rules import RULES
 
 SETTINGS_FILE = "failloud.yml"
 STYLES = ("singular", "generic")
-DIALECTS = tuple("athena bigquery databricks duckdb postgres redshift snowflake spark trino".split())
+DIALECTS = tuple(
+    "athena bigquery databricks duckdb postgres redshift snowflake spark trino".split()
+)
 
 
 @dataclass(frozen=True)

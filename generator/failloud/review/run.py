@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from failloud.audit import closed_bindings
 from failloud.audit.auditor import Auditor
 from failloud.audit.baseline import BASELINE_FILE, Baseline
+from failloud.audit.repeats import folded
 from failloud.audit.run import findings_of, unread_findings
 from failloud.audit.selection import Selection
 from failloud.core import progress
@@ -138,4 +139,4 @@ def _report(branch: Branch, tally: Tally, remarks: list[str], models: int) -> Re
         remarks.append(f"Not shown: {count(tally.standing, 'finding')} that the base has too.")
     summary = {"base": branch.base, "files": len(branch.changed), "models": models}
     summary |= {"fixed": tally.fixed, "standing": tally.standing}
-    return Report(tally.introduced, [opening, *dict.fromkeys(remarks)], summary)
+    return Report(folded(tally.introduced), [opening, *dict.fromkeys(remarks)], summary)
