@@ -1,4 +1,4 @@
-"""The mappings that do not name a value that a field has gained."""
+"""The mappings and lists that do not name a value that a field has gained."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,8 +8,10 @@ from failloud.audit.run import findings_of
 from failloud.audit.selection import Selection
 from failloud.contract import Contract
 from failloud.project import Bindings, Project
+from failloud.project.binding import bind
 from failloud.project.dialect import choose_dialect
 from failloud.report import Finding
+from failloud.review.dropped_values import Addition, dropped_values
 from failloud.review.tally import naming_new_values
 from failloud.rules import Field, Value
 from failloud.rules.row.one_of import OneOf
@@ -39,6 +41,11 @@ def swallowing_findings(
             yield naming_new_values(named)
         elif finding.rule == "unhandled-value":
             yield finding
+    relation = bind(project, contract).relation
+    for rule in contract.of(OneOf, [field.name]):
+        earlier = tuple(value for value in rule.values if value not in values)
+        added = Addition(relation, field.name.lower(), earlier, tuple(values), rule.clause.place)
+        yield from project.settings.with_severities(dropped_values(auditor.workspace, [added]))
 
 
 def _folded(value: object) -> str:

@@ -109,7 +109,7 @@ def _read(text: str, span: Span) -> Annotation:
     rule = (judgement["rule"] or "silent-else").lower()
     reason = judgement["reason"].strip(" \t\n:-")
     problem = ""
-    if rule not in AUDIT_RULES or rule == "stale-annotation":
+    if rule not in (*AUDIT_RULES, "value-dropped") or rule == "stale-annotation":
         problem = f"there is no rule `{rule}` to allow{did_you_mean(rule, AUDIT_RULES)}"
     elif reason.startswith("(") and judgement["values"] is None:
         problem = "its list of values is never closed"

@@ -18,6 +18,8 @@ from failloud.audit.rules import (
     swallowed_exception,
     unguarded_case,
     unhandled_value,
+    union_misaligned,
+    unknown_in_filter,
     unknown_value,
     unrendered_arm,
 )
@@ -102,6 +104,9 @@ class Auditor:
             hits += positional_read.check_python(source, tree)
         elif positional_read.MENTION.search(source.text):
             hits += positional_read.check_text(source)
+        if is_sql(path) and self.project.relation_of(path):
+            hits += union_misaligned.check(source, self.workspace)
+            hits += unknown_in_filter.check(source, self.domains)
         if is_sql(path) and selection.may_hold_fallback(source.text):
             file = self.workspace.file(path)
             hits += (self._unreadable(error, source) for error in file.problems)

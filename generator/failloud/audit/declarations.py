@@ -1,7 +1,7 @@
 """What contracts and dbt's own tests say of a column."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from failloud.core.errors import InputError, Place
@@ -48,6 +48,7 @@ class Declarations:
         """YAML files that were needed, and could not be read."""
         self._project = project
         self._bindings = bindings
+        self._sibling = cache(self._read_sibling)
         self._tests_of = cache(self._read_tests)
 
     def values(self, relation: Relation, column: str) -> Declaration | None:
@@ -68,7 +69,17 @@ class Declarations:
                     place = test.node.place
                     is_strict = _is_strict(test) and all(_is_verbatim(i, test) for i in items)
                     return Declaration(relation, column, values, place, False, is_strict)
+        if other := self._sibling(relation.package):
+            found = other.values(self._project.at_home(relation), column)
+            if found:
+                place = self._project.folder.place_of(other._project.folder, found.place)
+                # This project's build does not stop for another's test.
+                return replace(found, relation=relation, place=place, is_strict=False)
         return None
+
+    def _read_sibling(self, name: str) -> "Declarations | None":
+        project = self._project.sibling(name)
+        return Declarations(project, Bindings(project)) if project else None
 
     def may_declare(self, column: str) -> bool:
         """A guess from names alone, which allows for a prefix as in `order_status`."""

@@ -24,6 +24,8 @@ def settle(
         if annotation.problem:
             verdicts[annotation] = annotation.problem
             continue
+        if annotation.rule == "value-dropped":
+            continue  # only a branch that adds a value can tell whether it applies
         of_rule = [hit for hit in settled if hit.finding.rule == annotation.rule]
         targets = annotation.target(of_rule, lambda hit: hit.scope)
         if annotation.closes:

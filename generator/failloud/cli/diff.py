@@ -17,6 +17,7 @@ from failloud.project.locate import project_above
 from failloud.project.project import project_at
 from failloud.project.settings import Settings
 from failloud.report import Report
+from failloud.review.dropped_values import additions, dropped_values
 from failloud.rules.statements.policy import COMPATIBILITIES
 
 
@@ -77,6 +78,8 @@ def diff(
 
     readers = Readers(project, earlier or project) if project else None
     findings = verdicts(revisions, readers, fail_on_breaking=fail_on_breaking)
+    if project and readers:
+        findings += dropped_values(readers.workspace, additions(project, revisions))
     changes = sum(len(revision.changes) for revision in revisions)
     return Report(
         (project.settings if project else Settings()).with_severities(findings),

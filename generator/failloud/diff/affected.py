@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from failloud.contract import Consumer, Contract
 from failloud.core.errors import InputError, Place
+from failloud.diff.lost import why_lost
 from failloud.project import Project, Relation
 from failloud.project.binding import bind, with_overrides
 from failloud.project.dependents import Dependents
@@ -23,6 +24,8 @@ class Affected:
     """Whether each names the field or a column made from it, or only passes it on in a `*`."""
     mappings: set[Place] = field(default_factory=set)
     exposures: list[Consumer] = field(default_factory=list)
+    lost: dict[Relation, InputError] = field(default_factory=dict)
+    """The models that it could not be followed into, and why."""
 
     @property
     def is_read(self) -> bool:
@@ -39,7 +42,7 @@ class Readers:
     ) -> None:
         """Readers are looked for in `project`. An old contract is bound as it was in `earlier`."""
         self._earlier = earlier
-        self._workspace = workspace or Workspace(project, choose_dialect(project).name)
+        self.workspace = workspace or Workspace(project, choose_dialect(project).name)
         self._dependents = dependents or Dependents(project)
 
     def of(self, contract: Contract, names: Sequence[str]) -> Affected | None:
@@ -58,7 +61,7 @@ class Readers:
         else:
             affected.models = dict.fromkeys(self._dependents.below([relation]), True)
         reached = {relation, *affected.models}
-        affected.exposures = exposures_of(self._workspace.project, reached)
+        affected.exposures = exposures_of(self.workspace.project, reached)
         return affected
 
     def _trace(self, relation: Relation, columns: set[str], affected: Affected) -> None:
@@ -67,7 +70,7 @@ class Readers:
         while waiting:
             model = min(waiting)
             waiting.remove(model)
-            found = _follow(model, carriers, self._workspace, affected)
+            found = _follow(model, carriers, self.workspace, affected)
             if not found <= carriers.get(model, set()):
                 carriers.setdefault(model, set()).update(found)
                 waiting |= self._dependents.of(model)
@@ -81,6 +84,13 @@ def _follow(
     names = set().union(*carriers.values())
     path = project.sql_file(model)
     file = workspace.file(path) if path else None
+
+    def is_reached(origin: Origin | None) -> bool:
+        reads = reads_in(origin) if origin else ()
+        return any(read.column in carriers.get(read.relation, ()) for read in reads)
+
+    if cause := why_lost(model, carriers, workspace, is_reached):
+        affected.lost[model] = cause
     if not file or not file.scripts or not all(script.is_parsed for script in file.scripts):
         # What cannot be read is taken to use each column that its text names, and to pass it on.
         text = project.code_of(model).lower()
@@ -89,10 +99,7 @@ def _follow(
             return names
         return set()
 
-    def is_reached(origin: Origin | None) -> bool:
-        reads = reads_in(origin) if origin else ()
-        return any(read.column in carriers.get(read.relation, ()) for read in reads)
-
+    names = names.union(*(script.spellings(names) for script in file.scripts))
     is_named = any(is_reached(use) for script in file.scripts for use in script.uses(names))
     carried = {
         name

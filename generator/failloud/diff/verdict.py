@@ -73,6 +73,16 @@ def _judge(
     yield Finding(
         change.rule, severity, change.place, message, help, notes=tuple(notes), details=details
     )
+    for model, error in affected.lost.items() if affected else ():
+        yield Finding(
+            "lineage-lost",
+            "warning",
+            error.place or change.place,
+            f"{new.dataset}.{change.column} cannot be followed into {model}: {error.cause}",
+            "check by hand what this model, and those that read it, do with the change",
+            cause=change.place,
+            details={"dataset": new.dataset, "field": change.column, "model": str(model)},
+        )
     if policy.unmet and not change.is_harmful:
         message = f"{new.dataset}: its change policy says to {series(policy.unmet)}"
         yield Finding("policy-not-followed", "warning", new.version_place or new.place, message)

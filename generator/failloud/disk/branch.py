@@ -134,6 +134,9 @@ class _Earlier(Folder):
         self._unread = unread
         self._blobs = blobs
 
+    def at(self, root: Path) -> Folder:
+        return _Earlier(root, self._blobs, self._unread)
+
     def exists(self, path: str) -> bool:
         file = self._real(path)
         if file in self._blobs:

@@ -19,6 +19,15 @@ class Folder:
     def relative(self, file: Path) -> str:
         return Path(os.path.relpath(file.parent.resolve() / file.name, self.root)).as_posix()
 
+    def at(self, root: Path) -> "Folder":
+        """Another folder, as of the same commit."""
+        return Folder(root)
+
+    def place_of(self, other: "Folder", place: Place) -> Place:
+        """A place in another folder, by its path from this one."""
+        path = os.path.relpath(other.root / place.path, self.root)
+        return Place(Path(path).as_posix(), place.line)
+
     def exists(self, path: str) -> bool:
         return (self.root / path).exists()
 

@@ -21,7 +21,7 @@ def locate_project(given: Path | None) -> Path:
             raise InputError(f"there is no {PROJECT_FILE} in {given}")
         return given
     here = Path.cwd()
-    found = project_above(here) or _below(here)
+    found = project_above(here) or projects_below(here)
     if len(found) == 1:
         return found[0]
     names = series(folder.relative_to(here) for folder in found)
@@ -38,12 +38,14 @@ def project_above(start: Path) -> list[Path]:
     return []
 
 
-def _below(start: Path) -> list[Path]:
+def projects_below(start: Path, nested: bool = False) -> list[Path]:
     found = []
     for parent, folders, files in os.walk(start):
         if PROJECT_FILE in files:
             found.append(Path(parent))
-        if PROJECT_FILE in files or len(Path(parent).relative_to(start).parts) >= _MAX_DEPTH:
+        if (PROJECT_FILE in files and not nested) or len(
+            Path(parent).relative_to(start).parts
+        ) >= _MAX_DEPTH:
             folders.clear()
         folders[:] = sorted(n for n in folders if n not in _NOT_THE_USERS and n[0] != ".")
     return found

@@ -15,6 +15,7 @@ from failloud.project.layout import has_jinja, read_config
 from failloud.project.packages import other_projects
 from failloud.project.properties import Properties
 from failloud.project.settings import read_settings
+from failloud.project.siblings import sibling_folders
 from failloud.project.suffixes import has_jinja_suffix, is_sql, stem, suffix
 from failloud.project.versions import ModelVersions, read_versions
 from failloud.rules.relation import Relation
@@ -42,6 +43,7 @@ class Project:
         self.config = read_config(folder)
         self.name = self.config.get_text("name") or ""
         self.settings = read_settings(folder)
+        self.sibling = cache(self._sibling)
         self.all_files = cache(self._walk)
 
     def paths(self, kind: str) -> list[str]:
@@ -164,6 +166,26 @@ class Project:
         """The packages and projects that it depends on, by name. None if it cannot be read."""
         folders = other_projects(self.folder, self.config)
         return {name: project_at(at) if at else None for name, at in folders.items()}
+
+    @cached_property
+    def sibling_folders(self) -> dict[str, Folder]:
+        return sibling_folders(self.folder)
+
+    def _sibling(self, name: str) -> "Project | None":
+        """Another project of the same repository."""
+        folder = self.sibling_folders.get(name) if name and name != self.name else None
+        return project_at(folder) if folder else None
+
+    def at_home(self, relation: Relation) -> Relation:
+        """A sibling's relation, as that project names it."""
+        other = self.sibling(relation.package)
+        if other and not relation.source:
+            return other.ref(relation.name, relation.version)
+        return replace(relation, package="")
+
+    def resolved(self, relation: Relation) -> Relation:
+        """With the version that a sibling's model has when none is named."""
+        return replace(self.at_home(relation), package=relation.package)
 
     @cached_property
     def seeds(self) -> dict[Relation, str]:

@@ -15,6 +15,7 @@ from failloud.project.dependents import Dependents
 from failloud.project.suffixes import is_sql
 from failloud.report import Finding
 from failloud.review.edits import first_edit, mention
+from failloud.review.parents import Parents
 from failloud.review.production import POLICIES, ColumnChanges, outcome
 from failloud.review.refresh import Refresh, Refreshes
 from failloud.sql.catalog import STRUCT, Catalog
@@ -66,10 +67,13 @@ def incremental_findings(
     has_structs = any(STRUCT.search(project.folder.skim(path)) for path in paths)
     old, new = Catalog(before, has_structs), Catalog(after, has_structs)
     refreshes = Refreshes(new, dependents)
+    parents = Parents(
+        (old, new), after, set(affected), lambda m: _config(project, m).is_incremental
+    )
     return [
         _with_refresh(finding, name, refreshes.of(name))
         for name in progress.counted(list(names), "comparing incremental models")
-        for finding in _findings(names[name], name, old, new)
+        for finding in _findings(names[name], name, old, new, parents)
     ]
 
 
@@ -112,7 +116,7 @@ def _source(catalog: Catalog, path: str) -> Source:
 
 
 def _findings(
-    earlier: Relation, name: Relation, before: Catalog, after: Catalog
+    earlier: Relation, name: Relation, before: Catalog, after: Catalog, parents: Parents
 ) -> Iterator[Finding]:
     try:
         old, new = _version(before, earlier), _version(after, name)
@@ -129,7 +133,9 @@ def _findings(
     difference = ColumnChanges.between(*columns)
     if difference.added or difference.removed:
         yield _columns_changed(name, old, new, difference)
-    elif finding := _logic_changed(name, old, new, difference.unknown):
+    elif finding := _logic_changed(name, old, new, difference.unknown) or _parent_changed(
+        name, old, new, parents
+    ):
         yield finding
     for key in _MATCHING if old.config.is_incremental else ():
         was, now = (series(version.setting(key)) or "unset" for version in (old, new))
@@ -189,6 +195,28 @@ def _logic_changed(
     notes = (*_unknown_notes(unknown), _policy_note(new)) if unknown else ()
     rule = "incremental-logic-changed"
     return finding_at(rule, span, message, "", identity="logic", notes=notes, **more)
+
+
+def _parent_changed(
+    name: Relation, old: _Version, new: _Version, parents: Parents
+) -> Finding | None:
+    change = parents.inherited_by(name)
+    if not change.edited or not change.parent:
+        return None
+    was, now = (_version(side.catalog, change.edited) for side in (old, new))
+    edit = first_edit(was.source, now.source)
+    call, more = (edit, {}) if edit else _changed_call(was, now)
+    what = "the rows" if change.effect.on_rows else series(sorted(change.effect.columns))
+    return finding_at(
+        "incremental-logic-changed",
+        mention(new.source, f"'{change.parent.name}'", change.parent.name),
+        f"the logic of {change.edited} changes {what} of {name}:"
+        " production keeps its old rows as they are",
+        "",
+        identity="logic",
+        cause=more.get("cause", call.place),
+        details={"parent": str(change.edited)},
+    )
 
 
 def _changed_call(old: _Version, new: _Version) -> tuple[Span, dict[str, Any]]:

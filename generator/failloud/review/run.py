@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 from failloud.audit import closed_bindings
 from failloud.audit.auditor import Auditor
@@ -25,7 +27,9 @@ from failloud.project.project import project_at
 from failloud.project.settings import SETTINGS_FILE
 from failloud.project.unread import unread_submodules
 from failloud.report import Finding, Report
+from failloud.review import across
 from failloud.review.dropped_columns import dropped_columns
+from failloud.review.dropped_values import additions, dropped_values
 from failloud.review.incremental import incremental_findings
 from failloud.review.scope import models_in_scope
 from failloud.review.tally import Tally
@@ -64,7 +68,41 @@ class _Side:
 
 
 def review_branch(project: Project, options: ReviewOptions) -> Report:
-    branch = Branch(project.folder, options.base)
+    """The project's review, with what its changes do to the projects that read it."""
+    branch, root = Branch(project.folder, options.base), project.folder.root
+    report = _review(project, branch, options)
+    findings, remarks = list(report.findings), list(report.remarks)
+    for other in across.downstream_of(project) if across.changes(branch, project) else ():
+        try:
+            found = _review(other, Branch(other.folder, options.base), options).findings
+        except InputError as error:
+            remarks.append(f"The project {other.name} reads this one, and was not read: {error}")
+            continue
+        findings += (
+            across.seen_from(root, each, other.folder)
+            for each in found
+            if any(across.is_in(project, other, place) for place in each.related)
+        )
+        remarks.append(f"Followed its changes into the project {other.name}.")
+    return replace(report, findings=findings, remarks=remarks)
+
+
+def review_projects(root: Path, projects: list[Project], options: ReviewOptions) -> Report:
+    """One report for several projects, with paths that start at `root`."""
+    findings: list[Finding] = []
+    remarks: list[str] = []
+    summary: dict[str, Any] = {}
+    for project in projects:
+        report = _review(project, Branch(project.folder, options.base), options)
+        findings += (across.seen_from(root, each, project.folder) for each in report.findings)
+        opening, *rest = report.remarks
+        remarks += (opening, *(f"{project.name}: {remark}" for remark in rest))
+        counts = ("models", "fixed", "standing")
+        summary = {**report.summary, **{k: summary.get(k, 0) + report.summary[k] for k in counts}}
+    return Report(findings, list(dict.fromkeys(remarks)), summary)
+
+
+def _review(project: Project, branch: Branch, options: ReviewOptions) -> Report:
     dialect = choose_dialect(project, options.dialect)
     earlier = project_at(branch.before)
     head, base = _Side.of(project, dialect.name), earlier and _Side.of(earlier, dialect.name)
@@ -101,10 +139,14 @@ def review_branch(project: Project, options: ReviewOptions) -> Report:
     dependents = Dependents(project)
     readers = Readers(project, earlier or project, head.auditor.workspace, dependents)
     found = verdicts(revisions, readers, fail_on_breaking=options.fail_on_breaking)
+    added = (*additions(project, revisions), *across.upstream_additions(project, branch))
+    found += dropped_values(head.auditor.workspace, added)
 
     contracts = {each.place.path for revision in revisions for each in (revision.old, revision.new)}
     projects = [project, earlier] if earlier else [project]
     models = models_in_scope(branch, projects, contracts, dependents)
+    if any(across.changes(branch, other) for other in across.upstream_of(project)):
+        models |= dependents.below(relation for relation in project.readers if relation.package)
     paths = branch.changed.union(project.code_files[model] for model in models)
     baseline = Baseline(project.folder)
     tally.compare(at_base(lambda side: side.audit(paths)), head.audit(paths), baseline.unaccepted)

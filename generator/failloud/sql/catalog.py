@@ -12,8 +12,9 @@ from failloud.core.errors import InputError
 from failloud.project import Relation
 from failloud.project.suffixes import is_sql
 from failloud.sql.columns import ColumnSet, NamedColumn, Resolver
+from failloud.sql.effects import Effect, effect_of_columns, effect_of_edit
 from failloud.sql.jinja.production import ProductionRenderer, Runs
-from failloud.sql.jinja.unknown import RelationName
+from failloud.sql.jinja.unknown import RelationName, relation_in
 from failloud.sql.outline import PARSE_FAILURES, depth_checked
 from failloud.sql.source import Source
 from failloud.sql.workspace import Workspace
@@ -76,6 +77,33 @@ class Catalog:
             return RelationName.of(relation) in self.runs(path).incremental
         except InputError:
             return False
+
+    def parents(self, model: Relation) -> list[Relation]:
+        path = self.project.models[model]
+        if not is_sql(path):
+            return sorted(self.project.relations_named_in(self.project.code_of(model)))
+        return sorted(set(filter(None, map(relation_in, re.findall(r"\w+", self._full(model))))))
+
+    def effect_since(self, earlier: "Catalog", model: Relation) -> Effect:
+        """Of the changes to the model's own SQL, and to the macros and vars that it uses."""
+        old, new = earlier._full(model), self._full(model)
+        if old == new or self.logic_since(earlier, old) == self.logic(new):
+            return Effect()
+        try:
+            return effect_of_edit(_parse(old, self._dialect), _parse(new, self._dialect))
+        except PARSE_FAILURES:
+            return Effect(on_rows=True)
+
+    def effect_of(self, model: Relation, columns: set[str]) -> Effect:
+        """Of other values in columns that the model reads."""
+        try:
+            return effect_of_columns(_parse(self._full(model), self._dialect), columns)
+        except PARSE_FAILURES:
+            return Effect(on_rows=True)
+
+    def _full(self, model: Relation) -> str:
+        path = self.project.models[model]
+        return self._renderer.full(path) if is_sql(path) else self.runs(path).full
 
     def columns_of(self, relation: Relation) -> ColumnSet:
         if relation not in self._columns:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from failloud.project import Relation
-from failloud.sql.jinja.unknown import UNKNOWN, relation_in
-from failloud.sql.query import cte_of, dropped_by, renamed_by, tables_of, union_parts
+from failloud.sql.jinja.unknown import EACH_COLUMN, UNKNOWN, relation_in
+from failloud.sql.query import cte_of, dropped_by, new_name, renamed_by, tables_of, union_parts
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,8 @@ class Resolver:
             for old, new in renames.items()
             if old in named
         }
+        if EACH_COLUMN in renames:
+            named = {new_name(name, renames): column for name, column in named.items()}
         for item in star.args.get("replace") or []:
             if item.alias.lower() in named:
                 named |= self._item(select, item).named

@@ -11,11 +11,11 @@ from sqlglot.helper import seq_get
 
 from failloud.sql import origin as o
 from failloud.sql.condition import Junction, Predicate, read_condition
-from failloud.sql.jinja.unknown import UNKNOWN, relation_in
+from failloud.sql.jinja.unknown import EACH_COLUMN, UNKNOWN, relation_in
 from failloud.sql.mapping import branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand, peel
 from failloud.sql.origin import Origin
-from failloud.sql.query import column_names, cte_of, dropped_by, tables_of, union_parts
+from failloud.sql.query import column_names, cte_of, dropped_by, renamed_by, tables_of, union_parts
 
 _MAX_EARLIER_ARMS = 50
 _BY_POSITION = "a union lines up the columns of a `select *` by position"
@@ -43,6 +43,17 @@ class Lineage:
         core, steps = peel(self._parsed(node).unalias())
         origin = self._core(core)
         return o.Stepped(origin, steps) if steps else origin
+
+    def available(self, select: exp.Select, name: str) -> Origin | None:
+        """The origin of a column that the select's tables offer, whether or not it is used."""
+        return self._from_tables(select, Column(name), is_filtered=False)
+
+    def using(self, join: exp.Join, name: str) -> tuple[Origin, Origin] | None:
+        """The two columns that `USING (name)` makes equal."""
+        tables = tables_of(join.parent) if isinstance(join.parent, exp.Select) else []
+        left = _either(self._from_table(table, name) for table in tables[: (join.index or 0) + 1])
+        right = self._from_table(join.this, name)
+        return (left, right) if left and right else None
 
     def _core(self, node: exp.Expr) -> Origin:
         operand = Operand(node)
@@ -199,6 +210,11 @@ class Lineage:
         for replacement in star.args.get("replace") or []:
             if replacement.alias.lower() == name:
                 return self.expression(replacement)
+        if pattern := renamed_by(star).get(EACH_COLUMN):
+            prefix, _, suffix = pattern.partition(EACH_COLUMN)
+            if not name.startswith(prefix) or not name.endswith(suffix):
+                return None
+            name = name.removeprefix(prefix).removesuffix(suffix)
         renames = {r.alias.lower(): r.this.name.lower() for r in star.args.get("rename") or []}
         if name not in renames and name in (*dropped_by(star), *renames.values()):
             return None

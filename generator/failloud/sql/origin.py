@@ -1,6 +1,8 @@
 """Where a column's values come from, within one model."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
 
 from failloud.core.graph import reachable
 from failloud.project import Relation
@@ -102,3 +104,17 @@ def parts(origin: Origin) -> tuple[Origin, ...]:
     if isinstance(origin, Stepped | Filtered | Padded | Assumed):
         return (origin.inner,)
     return origin.inputs
+
+
+def rebuilt(origin: Origin, change: Callable[[Origin], Origin]) -> Origin:
+    """The origin with `change` made to each of its parts, innermost first."""
+
+    @cache
+    def visit(each: Origin) -> Origin:
+        if isinstance(each, Stepped | Filtered | Padded | Assumed):
+            each = replace(each, inner=visit(each.inner))
+        elif not isinstance(each, Read | Constant):
+            each = replace(each, inputs=tuple(map(visit, each.inputs)))
+        return change(each)
+
+    return visit(origin)

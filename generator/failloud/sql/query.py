@@ -1,35 +1,52 @@
 """The parts of a parsed query: its tables, CTEs, unions and select list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
+from failloud.project import Relation
+from failloud.sql.jinja.unknown import EACH_COLUMN, relation_in
 
-def column_names(query: exp.Expr) -> list[str]:
+_NamesOf = Callable[[Relation], list[str]]
+
+
+def column_names(query: exp.Expr, names_of: _NamesOf | None = None) -> list[str]:
     """The query's columns in order, with `*` for those of a table that it does not spell out."""
     query = query.unnest()
     if isinstance(query, exp.SetOperation):
-        return column_names(next(union_parts(query)))
+        return column_names(next(union_parts(query)), names_of)
     if not isinstance(query, exp.Select):
         return ["*"]
     names: list[str] = []
     for item in query.expressions:
-        names += _star_names(query, item) if item.is_star else [item.alias_or_name.lower()]
+        name = "" if isinstance(item, exp.Literal | exp.Null) else item.alias_or_name.lower()
+        names += _star_names(query, item, names_of) if item.is_star else [name]
     return names
 
 
-def _star_names(select: exp.Select, item: exp.Expr) -> Iterator[str]:
+def _star_names(select: exp.Select, item: exp.Expr, names_of: _NamesOf | None) -> Iterator[str]:
     star, qualifier = (
         (item.this, item.table.lower()) if isinstance(item, exp.Column) else (item, "")
     )
     dropped, renames = dropped_by(star), renamed_by(star)
     for table in tables_of(select):
         if qualifier in ("", table.alias_or_name.lower()):
-            holder = cte_of(table) if isinstance(table, exp.Table) else table
-            names = ["*"]
-            if isinstance(holder, exp.CTE | exp.Subquery) and not table.args.get("pivots"):
-                names = holder.alias_column_names or column_names(holder.this)
-            yield from (renames.get(name, name) for name in names if name not in dropped)
+            names = (name for name in _table_names(table, names_of) if name not in dropped)
+            yield from (name if name == "*" else new_name(name, renames) for name in names)
+
+
+def _table_names(table: exp.Expr, names_of: _NamesOf | None) -> list[str]:
+    if table.args.get("pivots"):
+        return ["*"]
+    holder = cte_of(table) if isinstance(table, exp.Table) else table
+    if isinstance(holder, exp.CTE | exp.Subquery):
+        return holder.alias_column_names or column_names(holder.this, names_of)
+    relation = relation_in(table.db) if isinstance(table, exp.Table) else None
+    return names_of(relation) if relation and names_of else ["*"]
+
+
+def new_name(name: str, renames: dict[str, str]) -> str:
+    return renames.get(name) or renames.get(EACH_COLUMN, EACH_COLUMN).replace(EACH_COLUMN, name)
 
 
 def tables_of(select: exp.Select) -> list[exp.Expr]:

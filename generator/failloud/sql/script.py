@@ -4,24 +4,28 @@ import logging
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from failloud.core.errors import InputError, Place
+from failloud.project import Relation
+from failloud.sql import lists
 from failloud.sql.compared import compared_columns
 from failloud.sql.cuts import DEFAULTING, Cut, find_cuts
 from failloud.sql.jinja.marks import Rendered
-from failloud.sql.jinja.unknown import UNKNOWN
+from failloud.sql.jinja.unknown import EACH_COLUMN, UNKNOWN, relation_in
 from failloud.sql.lineage import Lineage
 from failloud.sql.mapping import Arm, Coalesce, Form, Mapping, branches, first_offset
 from failloud.sql.operand import MAPPING_NODES, Column, Operand
-from failloud.sql.origin import Computed, Origin
+from failloud.sql.origin import Computed, Filtered, Origin, rebuilt
 from failloud.sql.outline import PARSE_FAILURES, Outline, depth_checked
+from failloud.sql.positions import extent
 from failloud.sql.query import column_names
 from failloud.sql.source import Span
+from failloud.sql.unions import misalignments
 
 MAX_DEPTH = 32
 
@@ -86,7 +90,10 @@ class Script:
     def literal(self, value: object) -> str:
         return exp.convert(value).sql(self.dialect)
 
-    def origin(self, column: Column) -> Origin:
+    def origin(self, column: Column, before_own_filter: bool = False) -> Origin:
+        """An ON narrows the very columns that it tests, except `before_own_filter`."""
+        if before_own_filter:
+            return rebuilt(self.origin(column), partial(_without_filter_at, column))
         node = self._outline.column_at(column.offset)
         try:
             return self._lineage.expression(node) if node else Computed()
@@ -103,6 +110,68 @@ class Script:
         """The columns that a filter, a flag or a PIVOT compares with named values."""
         for statement in self._outline.whole():
             yield from compared_columns(statement)
+
+    @property
+    def sql(self) -> str:
+        return self._rendered.sql
+
+    def filters(self) -> Iterator[lists.ValueList]:
+        """Without parsing the select lists, so not those of a query inside one."""
+        return lists.filters(self._outline.query) if self._outline.query else iter(())
+
+    def value_lists(self) -> Iterator[lists.ValueList]:
+        for statement in self._outline.whole():
+            yield from (*lists.filters(statement), *lists.pivots(statement))
+
+    def matches(self) -> Iterator[tuple[tuple[Origin, ...], tuple[int, int]]]:
+        """The pairs of columns that its joins need to be equal, each with its clause's extent."""
+        for statement in self._outline.whole():
+            for match in lists.matches(statement):
+                yield tuple(map(self._lineage.expression, match.sides)), match.extent
+            for join in statement.find_all(exp.Join):
+                for key in join.args.get("using") or ():
+                    if sides := self._lineage.using(join, key.name.lower()):
+                        yield sides, extent(join)
+
+    def misaligned_unions(
+        self, names_of: Callable[[Relation], list[str]]
+    ) -> Iterator[tuple[list[tuple[str, str]], tuple[int, int, int]]]:
+        """The swapped columns, with the offsets of the UNION, its SELECT and the branch's end."""
+        query = self._outline.query
+        for found in list(misalignments(query, names_of)) if query else ():
+            self._outline.whole()
+            start, end = extent(found.branch)
+            before = {
+                token.token_type: token.start for token in self._tokens if token.start < start
+            }
+            union, select = (before.get(k, start) for k in (TokenType.UNION, TokenType.SELECT))
+            yield found.pairs, (union, select, end)
+
+    def spellings(self, names: set[str]) -> set[str]:
+        """The names, also with each prefix and suffix that `dbt_utils.star` adds here."""
+        patterns = {t.text.lower() for t in self._tokens if EACH_COLUMN in t.text}
+        return names | {each.replace(EACH_COLUMN, name) for each in patterns for name in names}
+
+    def hiding(
+        self, names: set[str], is_reached: Callable[[Origin | None], bool], has_parent: bool
+    ) -> Iterator[str]:
+        """The stand-ins for macros that may read, or pass on, a column of one of these names."""
+        for statement in self._outline.whole():
+            for node in statement.find_all(exp.Column, exp.Table):
+                name, select = node.name.lower(), node.parent_select
+                if not name.startswith(UNKNOWN) or name == f"{UNKNOWN}this":
+                    continue
+                if isinstance(node, exp.Table) or not select or isinstance(node.parent, exp.CTE):
+                    if has_parent and ("dbt__" in name or not self._reads_relation):
+                        yield name
+                    continue
+                given = names if node.parent is select else {n for n in names if f"_{n}" in name}
+                if any(is_reached(self._lineage.available(select, each)) for each in given):
+                    yield name
+
+    @property
+    def _reads_relation(self) -> bool:
+        return any(relation_in(token.text) for token in self._tokens)
 
     def line_at(self, offset: int) -> str:
         sql = self._rendered.sql
@@ -135,6 +204,9 @@ class Script:
     @cached_property
     def column_names(self) -> list[str]:
         return column_names(self._outline.query) if self._outline.query else ["*"]
+
+    def columns_through(self, names_of: Callable[[Relation], list[str]]) -> list[str]:
+        return column_names(self._outline.query, names_of) if self._outline.query else ["*"]
 
     @cached_property
     def _cuts(self) -> list[Cut]:
@@ -213,6 +285,13 @@ class Script:
 
     def _locate(self, first: int, last: int) -> tuple[Span, bool] | None:
         return self._rendered.locate(self._tokens[first].start, self._tokens[last].end + 1)
+
+
+def _without_filter_at(column: Column, origin: Origin) -> Origin:
+    if not isinstance(origin, Filtered):
+        return origin
+    tested = (test.subject.column for test in origin.condition.tests())
+    return origin.inner if any(each and each.offset == column.offset for each in tested) else origin
 
 
 def _form(node: exp.Expr) -> Form:

@@ -1,13 +1,14 @@
 """A project's SQL files, each rendered and parsed at most once while it is in use."""
 
-from dataclasses import dataclass, field
+import csv
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from failloud.core.errors import InputError
 from failloud.project import Project, Relation
 from failloud.sql.jinja.renderer import Renderer
 from failloud.sql.mapping import Mapping
-from failloud.sql.origin import Computed, Origin, Read
+from failloud.sql.origin import Assumed, Computed, Origin, Read, rebuilt
 from failloud.sql.script import Script
 from failloud.sql.source import Span
 
@@ -51,19 +52,47 @@ class Workspace:
         self.dialect = dialect
         self.file = lru_cache(_KEPT_FILES)(self._file)
         self._renderer = Renderer(project, dialect)
+        self._siblings: dict[str, Workspace] = {}
+        self._names: dict[Relation, list[str]] = {}
         self.read = self._renderer.read
         self.macro_files = set(project.files("macro", ".sql"))
 
     def output(self, relation: Relation, column: str) -> Origin | None:
         """Where a relation's column comes from. None if it surely has no such column."""
+        if other := self._sibling(relation):
+            origin = other.output(self.project.at_home(relation), column)
+            origin = origin and rebuilt(origin, lambda each: _in_package(each, relation.package))
+            return origin and Assumed(origin, "another project builds it")
         if parent := self.project.copied_by(relation):
             return Read(parent, column)
         script = self._main_script(relation)
         return script.output(column) if script else Computed()
 
     def column_names(self, relation: Relation) -> list[str]:
+        """In order, through `select *`, with `*` for those that the files do not list."""
+        if relation not in self._names:
+            self._names[relation] = ["*"]  # what models that read each other find
+            self._names[relation] = self._column_names(relation)
+        return self._names[relation]
+
+    def _column_names(self, relation: Relation) -> list[str]:
+        if other := self._sibling(relation):
+            return other.column_names(self.project.at_home(relation))
+        if seed := self.project.seeds.get(relation):
+            header = self.project.folder.skim(seed).removeprefix("\ufeff").splitlines()[:1]
+            names = next(csv.reader(line[: csv.field_size_limit()] for line in header), [])
+            return [name.strip().lower() for name in names]
         script = self._main_script(relation)
-        return script.column_names if script else ["*"]
+        try:
+            return script.columns_through(self.column_names) if script else ["*"]
+        except RecursionError:
+            return ["*"]
+
+    def _sibling(self, relation: Relation) -> "Workspace | None":
+        name = relation.package
+        if name and name not in self._siblings and (project := self.project.sibling(name)):
+            self._siblings[name] = Workspace(project, self.dialect)
+        return self._siblings.get(name)
 
     def blamed_macro(self, path: str, error: InputError) -> str | None:
         """The file of the macro that keeps this file from being rendered, or split into tokens."""
@@ -93,6 +122,12 @@ class Workspace:
                 if not file.scripts and path not in self.macro_files:
                     break
         return file
+
+
+def _in_package(origin: Origin, package: str) -> Origin:
+    if isinstance(origin, Read) and not origin.relation.package:
+        return Read(replace(origin.relation, package=package), origin.column)
+    return origin
 
 
 def _is_commented(span: Span) -> bool:

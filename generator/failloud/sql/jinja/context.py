@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from failloud.project import Project, Relation
+from failloud.sql.jinja import packages
 from failloud.sql.jinja.sandbox import Return
 from failloud.sql.jinja.unknown import RelationName, Unknown
 
@@ -38,6 +39,8 @@ def dbt_context(
 
     def var(key: str, default: Any = ...) -> Any:
         value = project.variables.get(key, default)
+        if relation := packages.relation_in_var(project, value):
+            return relation
         is_relation = isinstance(value, str) and "{{" in value
         return Unknown.named(key) if value is ... or is_relation else value
 
@@ -56,10 +59,11 @@ def dbt_context(
     helpers = {f"type_{kind}": _constant(sql) for kind, sql in _TYPES.items()} | {
         "safe_cast": lambda field, type: f"cast({field} as {type})",
         "string_literal": lambda value: f"'{value}'",
-        "star": _constant("*"),
+        "star": packages.star,
         "group_by": _constant("group by 1"),
-        "union_relations": _union,
-        "pivot": _pivot,
+        "union_relations": packages.union_relations,
+        "deduplicate": packages.deduplicate,
+        "pivot": packages.pivot,
     }
     adapter = {"dispatch": dispatch, "quote": lambda column: column}
     return {
@@ -79,6 +83,7 @@ def dbt_context(
         "adapter": namespace("adapter", adapter.get),
         "dbt": namespace("dbt", helpers.get),
         "dbt_utils": namespace("dbt_utils", helpers.get),
+        "fivetran_utils": namespace("fivetran_utils", packages.fivetran_utils(project).get),
         "failloud": namespace("failloud", {"unmapped": lambda value: f"error({value})"}.get),
         name: namespace(name, macro),
     }
@@ -86,20 +91,6 @@ def dbt_context(
 
 def _env_var(key: str, default: object = None) -> object:
     return Unknown.named(key) if default is None else default
-
-
-def _union(relations: list[str], *_: Any, **__: Any) -> str:
-    if isinstance(relations, Unknown):
-        return f"select * from {relations}"
-    return " union all by name ".join(f"select * from {relation}" for relation in relations)
-
-
-def _pivot(column: object, values: object, *_: Any, **__: Any) -> str:
-    """Enough to show which column it tests. Values read from the warehouse are not named ones."""
-    columns = Unknown.named("dbt_utils_pivot")
-    if isinstance(values, Unknown) and "get_column_values" in str.lower(values):
-        return columns
-    return f"max({column} = '{Unknown.named('value')}') as {columns}"
 
 
 def _constant(value: object) -> Callable[..., Any]:

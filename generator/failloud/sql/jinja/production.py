@@ -31,7 +31,9 @@ class ProductionRenderer(Renderer):
         self._target = {"type": dialect, "name": "prod"}
         self._sandbox = _ExactSandbox(self._lookup)
         context = dbt_context(project, dialect, self._macro, self._sandbox.keep_sql)
-        utils = {"star": _star, "union_relations": context["dbt_utils"].part("union_relations")}
+        utils = {
+            n: context["dbt_utils"].part(n) for n in ("star", "union_relations", "deduplicate")
+        }
         self._context = context | {
             "is_incremental": lambda: self._is_incremental,
             "config": self._config,
@@ -92,12 +94,3 @@ def _leaves(value: object) -> Iterator[str]:
     elif isinstance(value, list | tuple | dict):
         for item in value.items() if isinstance(value, dict) else value:
             yield from _leaves(item)
-
-
-def _star(*args: Any, **named: Any) -> str:
-    """`dbt_utils.star`."""
-    named |= dict(zip(("from", "relation_alias", "except", "prefix", "suffix"), args, strict=False))
-    if named.get("prefix") or named.get("suffix"):
-        raise ValueError("only a stand-in can give renamed columns")
-    table = f"{named['relation_alias']}." if named.get("relation_alias") else ""
-    return f"{table}* except ({', '.join(named['except'])})" if named.get("except") else f"{table}*"

@@ -5,6 +5,8 @@ import re
 from failloud.project import Relation
 
 UNKNOWN = "jinja__"
+EACH_COLUMN = "dbt__each"
+"""In `* rename (dbt__each as old_dbt__each)`, every column gains the prefix."""
 _RELATION = "dbt__"
 
 

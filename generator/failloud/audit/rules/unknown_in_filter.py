@@ -1,0 +1,79 @@
+"""`unknown-value` for a filter that tests for a value which its column cannot hold."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+
+from failloud.audit import vocabulary
+from failloud.audit.domains import Domains
+from failloud.audit.hit import Hit, finding_at
+from failloud.audit.rules.unknown_value import RULE
+from failloud.core.words import closest, quoted
+from failloud.sql.lists import ValueList
+from failloud.sql.lookup import Values
+from failloud.sql.positions import Alignment
+from failloud.sql.script import Script
+from failloud.sql.source import Source
+
+_FILTER = re.compile(r"\b(?:where|having|qualify|on)\b(.*?)(?=\bselect\b|\Z)", re.DOTALL)
+_TESTED = re.compile(r"""\b(\w++)["`)]*+\s*+(?:(?:!?=|<>)\s*+['"\d]|(?:not\s+)?in\s*+[({])""")
+
+
+def check(source: Source, domains: Domains) -> Iterator[Hit]:
+    text = source.text.lower()
+    may_be_known = cache(partial(_may_be_known, source, domains))
+    names = (name for clause in _FILTER.findall(text) for name in _TESTED.findall(clause))
+    if not any(not name.isdigit() and may_be_known(name) for name in names):
+        return
+    for script in domains.workspace.file(source.path).scripts:
+        for listed in script.filters():
+            if may_be_known(listed.column.name) and (hit := _hit(listed, script, source, domains)):
+                yield hit
+
+
+def _may_be_known(source: Source, domains: Domains, name: str) -> bool:
+    """A guess from the text of the model and its parents, which saves parsing most models."""
+    project, may_declare = domains.workspace.project, domains.declarations.may_declare
+    if may_declare(name):
+        return True
+    parents = project.relations_named_in(source.text)
+    texts = (source.text, *(project.code_of(p) for p in parents if p in project.code_files))
+    alias = re.compile(rf"as\s+{re.escape(name)}\b")
+    renamed = (
+        word
+        for text in map(str.lower, texts)
+        for found in alias.finditer(text)
+        for word in re.findall(r"\w+", text[max(found.start() - 80, 0) : found.start()])[-1:]
+    )
+    return any(p.package for p in parents) or any(w == "end" or may_declare(w) for w in renamed)
+
+
+def _hit(listed: ValueList, script: Script, source: Source, domains: Domains) -> Hit | None:
+    domain = domains.of(script.origin(listed.column, before_own_filter=True))
+    if not domain.values or domain.is_pinned_only:
+        return None
+    known = (*domain.values, *domain.unfiltered)
+    for test in listed.tests:
+        try:
+            held = Values(v for v in map(test.subject.applied_to, (*known, None)) if v is not None)
+        except ValueError:
+            continue
+        named = (v for v in test.values if not isinstance(v, bool) and not vocabulary.is_blank(v))
+        if not (values := [value for value in named if value not in held]):
+            continue
+        offset = (test.subject.column or listed.column).offset
+        line, *ends = map(Alignment(script.sql, source).line, (offset, *listed.extent))
+        likely = closest(str(values[0]), map(str, known))
+        finding = finding_at(
+            RULE,
+            source.lines(line, line),
+            f"{test.subject} never holds {quoted(values, 'or')}, which this filter tests for",
+            f"did you mean '{likely}'?" if likely else "remove it, or declare the value",
+            identity=f"filter {listed.column.name} {values}",
+            notes=tuple(f"{test.subject} is {each}" for each in domain.declarations),
+            details={"values": values, "subject": str(test.subject)}
+            | {"basis": "declared" if domain.declarations else "derived"},
+            related=tuple(each.place for each in domain.declarations),
+        )
+        return Hit(finding, source.lines(min(line, *ends), max(line, *ends)))
+    return None

@@ -1,0 +1,34 @@
+"""Branches of a UNION that hold the same column names in another order."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from failloud.project import Relation
+from failloud.sql.jinja.unknown import UNKNOWN
+from failloud.sql.query import column_names, union_parts
+
+
+@dataclass(frozen=True)
+class Misalignment:
+    branch: exp.Expr
+    pairs: list[tuple[str, str]]
+    """A column of the first branch, and the one that this branch puts under it."""
+
+
+def misalignments(
+    query: exp.Expr, names_of: Callable[[Relation], list[str]]
+) -> Iterator[Misalignment]:
+    for union in query.find_all(exp.Union):
+        if union.args.get("by_name") or union.this.args.get("by_name"):
+            continue
+        first, branch = next(union_parts(union)), union.expression
+        ours, theirs = column_names(first, names_of), column_names(branch, names_of)
+        if len(ours) != len(theirs) or any(UNKNOWN in name for name in (*ours, *theirs)):
+            continue
+        pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if a and b and a != b]
+        above, below = sorted(a for a, _ in pairs), sorted(b for _, b in pairs)
+        is_sure = "*" not in above and all(ours.count(name) == 1 for name in above)
+        if pairs and above == below and is_sure:
+            yield Misalignment(branch, pairs)
