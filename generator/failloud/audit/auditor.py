@@ -120,7 +120,8 @@ class Auditor:
                 hits += unknown_value.check(site)
             for script in file.scripts:
                 defaults = script.defaults(silent_default.is_plausible)
-                hits += (silent_default.check(default, script) for default in defaults)
+                sentinels = self.project.settings.sentinels
+                hits += (silent_default.check(default, script, sentinels) for default in defaults)
         return [hit for hit in hits if hit], sites
 
     def _unreadable(self, error: InputError, source: Source) -> Hit:

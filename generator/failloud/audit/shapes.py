@@ -1,15 +1,26 @@
 """Tells the ELSE that hides a new category from the many that are harmless."""
 
-from collections.abc import Callable, Set
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
 
 from failloud.audit import vocabulary
 from failloud.audit.site import Site
+from failloud.rules import Value
 from failloud.sql.condition import Test
 from failloud.sql.mapping import UNSEEN, Arm, Mapping
 from failloud.sql.operand import Operand
+
+_OPAQUE = re.compile(
+    r"\d{4}-\d\d.*|[0-9a-f-]{16,}|(?=.*\d)[0-9a-z]{15,18}|\S+(?:@|://)\S+", re.IGNORECASE
+)
+# Names decide only what structure cannot: what a number stands for.
+_CODE_NAME = re.compile(r"(?:typ[eo]?|tipo|status|state|code|cd|kind|category)(?:_?id)?$")
+_FLAG_NAME = re.compile(r"^(?:is|has)_|(?<![a-z])(?:flag|flg|fl|ind|indicator)(?![a-z])")
+_KEY_NAME = re.compile(r"^id_|(?<![a-z])(?:ids?|uuid|guid|key|sk|pk|hash|sha|email|username)$")
+_RANK_NAME = re.compile(r"sort|rank|prior|preced|seq|ordering|ord(?:er|en|em|re|ine)$")
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ def shape_of(site: Site) -> Shape:
     assert mapping.fallback
     if not mapping.subject and mapping.fallback.kind != "error":
         return not_categorical(site) or RANGE
-    by_result = _by_result(mapping, mapping.fallback)
+    by_result = _by_result(mapping, mapping.fallback, site.sentinels)
     if by_result.verdict == "benign" and by_result not in (INDICATOR, GENERAL):
         return by_result
     if by_result.verdict == "benign" and len(set(mapping.results)) < 2:
@@ -68,10 +79,7 @@ def not_categorical(site: Site) -> Shape | None:
     by_values = cache(partial(_values_shape, mapping))
     kinds = [_arm_shape(arm, by_values) for arm in mapping.arms]
     deciding = [kind for kind in kinds if kind is not GUARD]
-    categorical = deciding.count(None)
-    # Half of the arms are enough, except that one of two is not.
-    enough = 2 if len(deciding) == 2 else len(deciding) / 2
-    if deciding and categorical >= enough:
+    if deciding and 2 * deciding.count(None) >= len(deciding):
         return None
     about_subject = [test for test in mapping.tests if test.subject == mapping.subject]
     if len(about_subject) == len(mapping.tests) and deciding and site.domain.declarations:
@@ -92,11 +100,11 @@ def leaks_null(mapping: Mapping) -> bool:
 
 def is_partial_on_purpose(mapping: Mapping) -> bool:
     """A flag, filter or pivot names only the values that it cares for."""
-    results = {result for result in mapping.results if result.kind != "null"}
+    results = _answers(mapping)
     return (
         mapping.usage.role != "value"
-        or len(results) < 2
-        or all(map(_is_flag, results))
+        or len(set(results)) < 2
+        or _are_flags(results)
         or not all(mapping.names_subject(arm) for arm in mapping.arms)
         or _names_one_value(mapping)
     )
@@ -120,86 +128,104 @@ def _test_shape(test: Test, by_values: Callable[[Operand, bool], Shape | None]) 
         return {"null": GUARD, "truth": BOOLEAN}.get(test.asks, RANGE)
     if any(operand.kind == "jinja" for operand in test.against):
         return None if all(operand.is_quoted for operand in test.against) else RANGE
+    if any(operand.is_bytes for operand in test.against):
+        return None
     return by_values(test.subject, test.asks != "equals")
 
 
 def _values_shape(mapping: Mapping, subject: Operand, is_pattern: bool) -> Shape | None:
     """What all the values that the subject is compared with suggest."""
-    words = subject.words
     values = [value for test in mapping.tests_of(subject) for value in test.values]
     if is_pattern:
-        is_format = all(not any(map(str.isalpha, str(v).replace("\\d", ""))) for v in values)
+        is_format = not any(re.search(r"(?<!\\)[^\W\d_]|^\d+%$", str(value)) for value in values)
         return GUARD if is_format or all(map(vocabulary.is_blank, values)) else None
-    are_numbers = all(not isinstance(value, str) or value.isdigit() for value in values)
-    is_category = vocabulary.CATEGORY_NAME.search(words)
-    is_coded = are_numbers and is_category and not subject.is_computed
-    if all(isinstance(value, bool) for value in values):
-        return BOOLEAN
+    if all(map(vocabulary.is_day_or_month, values)):
+        return CALENDAR if values else GUARD
+    if all(re.fullmatch(r"-?\d+", str(value)) for value in values):
+        return _numbers_shape(mapping, subject, values)
     if all(map(vocabulary.is_blank, values)):
         return GUARD
-    if all(map(vocabulary.is_flag_value, values)):
-        return None if is_coded and not vocabulary.BOOLEAN_NAME.search(words) else BOOLEAN
-    if vocabulary.are_calendar_values(words, values):
-        return CALENDAR
-    if vocabulary.are_identifiers(words, values):
+    if vocabulary.are_yes_or_no(values):
+        return BOOLEAN
+    if all(_OPAQUE.fullmatch(str(value)) for value in values):
         return IDENTIFIER
-    return RANGE if are_numbers and not is_coded else None
+    return None if any(isinstance(value, str) for value in values) else RANGE
 
 
-def _by_result(mapping: Mapping, fallback: Operand) -> Shape:
-    results = [result for result in mapping.results if result.kind != "null"]
-    tested = {name for test in mapping.tests for name in test.subject.reads}
-    numbers = {result.value for result in (*results, fallback) if result.kind == "number"}
+def _numbers_shape(mapping: Mapping, subject: Operand, values: list[Value]) -> Shape | None:
+    """Whole numbers are codes, unless they measure, say yes or no, or pick out a row."""
+    name, numbers = subject.words, {str(value) for value in values}
+    is_quoted = all(isinstance(value, str) for value in values)
+    is_code = bool(_CODE_NAME.search(name))
+    if vocabulary.names_date_part(name) and not is_code:
+        return CALENDAR
+    if numbers == {"0"} or subject.is_computed:
+        return GUARD if numbers == {"0"} else RANGE
+    if numbers <= {"0", "1"}:
+        is_flag = _FLAG_NAME.search(name) or not (is_quoted or len(numbers) == 2)
+        return BOOLEAN if is_flag else None
+    is_lookup = (is_code or is_quoted or len(mapping.arms) > 1) and max(map(len, numbers)) < 4
+    return IDENTIFIER if _KEY_NAME.search(name) and not is_lookup else None
+
+
+def may_be_quantity(mapping: Mapping) -> bool:
+    """Its arms name bare numbers or bytes, and nothing says that those are codes."""
+    assert mapping.subject
+    tests = mapping.tests_of(mapping.subject)
+    has_text = any(isinstance(value, str) for test in tests for value in test.values)
+    return not (has_text or _CODE_NAME.search(mapping.subject.words))
+
+
+def _by_result(mapping: Mapping, fallback: Operand, sentinels: tuple[str, ...] = ()) -> Shape:
+    results = _answers(mapping)
     if fallback.kind in ("error", "mapping"):
         return LOUD if fallback.kind == "error" else NESTED
     if mapping.usage.role in ("sort", "filter"):
         return SORT_KEY if mapping.usage.role == "sort" else FILTER
     if not mapping.written_as and (mapping.catch_all or mapping.falls_through(UNSEEN) is False):
         return COMPLEMENT
-    if _flips_sign(results, fallback):
+    if fallback.value != 0 and any(result.product.negates(fallback.product) for result in results):
         return SIGN_FLIP
-    if fallback.kind == "boolean" or all(map(_is_flag, (*results, fallback))):
+    if fallback.kind == "boolean" or _are_flags([*results, fallback]):
         return INDICATOR if mapping.usage.role == "aggregated" else FLAG
     if fallback.value is None and not fallback.is_quoted:
-        if fallback.reads & tested or fallback == mapping.subject:
-            return PASSTHROUGH
-        return CONVERSION if _converts(results, fallback) else GENERAL
+        if _converts(results, fallback):
+            return CONVERSION
+        tested = {name for test in mapping.tests for name in test.subject.reads}
+        return PASSTHROUGH if fallback.reads & tested or fallback == mapping.subject else GENERAL
+    return _constant_shape(mapping, fallback, sentinels)
+
+
+def _constant_shape(mapping: Mapping, fallback: Operand, sentinels: tuple[str, ...]) -> Shape:
     value = str(fallback) if fallback.value is None else fallback.value
-    if fallback.kind == "number" and vocabulary.is_ordering_name(mapping.usage.alias):
+    named = {result.value for result in _answers(mapping)}
+    are_ranks = named - {0} <= set(range(1, len(named) + 2))
+    if are_ranks and fallback.kind == "number" and _RANK_NAME.search(mapping.usage.alias):
         return SORT_KEY
-    if value in (0, ""):
-        return (
-            SENTINEL if value == 0 and len(numbers) > 2 and not _are_ranks(numbers) else INDICATOR
-        )
-    distinct = {result.value for result in results}
-    if len(distinct) == 1 and vocabulary.is_complement(str(*distinct), str(value)):
+    is_price_list = len(named - {None, 0}) > 1 and not are_ranks
+    if value == "" or (value == 0 and not is_price_list):
+        return INDICATOR
+    is_split = len(named) == 1 and None not in named
+    if is_split and vocabulary.is_complement(str(*named), str(value)):
         return COMPLEMENT
-    if vocabulary.is_sentinel(value):
-        return INDICATOR if distinct == {None} and len(results) == 1 else SENTINEL
-    return FLAG if isinstance(value, str) and vocabulary.is_flag_value(value) else MAPPING
+    if vocabulary.is_sentinel(value, sentinels):
+        return INDICATOR if named == {None} and len(mapping.arms) == 1 else SENTINEL
+    return MAPPING
 
 
-def _is_flag(result: Operand) -> bool:
-    return result.value is not None and vocabulary.is_flag_value(result.value)
+def _answers(mapping: Mapping) -> list[Operand]:
+    return [result for result in mapping.results if result.kind != "null"]
 
 
-def _are_ranks(numbers: Set[object]) -> bool:
-    return numbers == set(range(len(numbers)))
-
-
-def _flips_sign(results: list[Operand], fallback: Operand) -> bool:
-    if fallback.kind == "number":
-        return fallback.value in (1, -1) and {r.value for r in results} - {fallback.value} == {
-            -1 if fallback.value == 1 else 1
-        }
-    return any(r.negation_of == fallback or r == fallback.negation_of for r in results)
+def _are_flags(results: list[Operand]) -> bool:
+    values = [result.value for result in results if result.value is not None]
+    return len(values) == len(results) and vocabulary.are_flags(values)
 
 
 def _converts(results: list[Operand], fallback: Operand) -> bool:
-    """Each arm scales the same measure by a factor of its own, as units and currencies do."""
-    scaled = {result for result in results if result.is_scaled and result.reads == fallback.reads}
-    needed = 1 if fallback.is_scaled else 2
-    return len(scaled) >= needed and all(result.reads == fallback.reads for result in results)
+    """The arms give the ELSE's measure at another rate, as for units and currencies."""
+    products = {result.product for result in results if not result.is_literal} - {fallback.product}
+    return bool(products) and all(product.rescales(fallback.product) for product in products)
 
 
 def _stands_for_a_declared_value(site: Site) -> bool:

@@ -37,6 +37,10 @@ class Site:
         return [value for value in values if self.mapping.falls_through(value) is not False]
 
     @property
+    def sentinels(self) -> tuple[str, ...]:
+        return self.domains.workspace.project.settings.sentinels
+
+    @property
     def catch_all(self) -> "Site | None":
         return replace(self, mapping=self.mapping.catch_all) if self.mapping.catch_all else None
 

@@ -1,98 +1,109 @@
-"""What names and values suggest, where nothing is declared."""
+"""What words suggest, in the languages of vocabulary.toml."""
 
 import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 
 from failloud.rules import Value
 
-
-def _any_word(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(words.split())})(?![a-z])")
-
-
-_SENTINEL = _any_word(
-    """others? unknown unk invalid missing n/a na none null nil undefined unmapped unclassified
-    uncategori[sz]ed unassigned unspecified unrecogni[sz]ed unexpected unidentified undetermined
-    unmatched unhandled unsupported unattributed unallocated unavailable unlabell?ed indeterminate
-    errors? review tbd tbc todo fixme misc miscellaneous else rest remaining blank empty investigate
-    needs? to.be ^no ^not not.(?:set|applicable|available|mapped|found|specified|defined|known)
-    catch.?all unsure check"""
-)
-_FLAG_VALUES = frozenset(
-    "0 1 y n t f yes no true false pass fail passed failed include exclude included excluded "
-    "on off ok valid invalid keep drop".split()
+_VERDICTS = frozenset(
+    "pass fail passed failed include exclude included excluded on off ok ko valid invalid "
+    "keep drop".split()
 )
 _BLANKS = frozenset(
     {"", "null", "none", "nan", "n/a", "na", "-", "(not set)", "undefined", "[]", "{}"}
 )
-_NOT_A_CATEGORY = re.compile(
-    r"\d{4}-\d\d.*|[0-9a-f-]{16,}|(?=.*\d)[0-9a-z]{15,18}|[\d\W_]{6,}|[^@\s]+@[^@\s]+",
-    re.IGNORECASE,
-)
-_CALENDAR_VALUE = re.compile(
-    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|q[1-4]|[ap]m"
-    r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?",
-    re.IGNORECASE,
-)
-_CALENDAR = _any_word(
-    "days? dow weeks? weekday months? quarters? years? hours? fy dayofweek extract"
-)
-BOOLEAN_NAME = _any_word("is has was can flag flg ind indicator enabled")
-_IDENTIFIER = re.compile(r"(?<![a-z])(?:ids?|uuid|guid|key|sk|pk|hash|sha|email|username)$")
-CATEGORY_NAME = _any_word(
-    "type status state code cd level category kind class reason tier stage mode method source "
-    "channel plan role priority severity group gender sex direction visibility result enum"
-)
-_ORDERING = _any_word("sort sorting order ordering rank ranking priority precedence seq sequence")
-_NEGATION = re.compile(
-    r"(?:^|\W|_)(?:non|not|no|without|outside|excl\w*)(?:\W|_)|^(?:un|in|dis|non)"
+_PLAIN_LETTERS = str.maketrans("ıłø", "ilo")
+_UNSPACED = "\u3040-\u9fff\uac00-\ud7af"
+"""Japanese, Chinese and Korean, where a word need not stand between spaces."""
+_NEGATING_PREFIX = re.compile(
+    # Only before an adjective is 'in' a negation: 'inactive', but not 'invoice'.
+    r"\b(?:un|non|nie|не|非|未|(?:in|im|on|des|dis)(?=\w+(?:iv.?|if|ief|ble|ed|id|do|ct|ete)\b))"
 )
 
 
-def is_sentinel(value: Value) -> bool:
-    """'other', 'unknown', -1: it admits that the row was not understood."""
-    if not isinstance(value, str):
-        return value < 0 or (set(str(value)) == {"9"} and value > 9)
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", value).lower()
-    words = re.sub(r"^[\W\d_]+", "", words)  # past a prefix for sorting, as in '4. Other'
-    return not re.search(r"[^\W_]", value) or bool(_SENTINEL.search(words))
+def is_sentinel(value: Value, own: tuple[str, ...] = ()) -> bool:
+    """'other', 'inconnu', -1 or one of a team's `own`: the row was not understood."""
+    text = _folded(value)
+    if not text or re.fullmatch(r"-\d+|99+|\d{4}-\d\d-\d\d.*", str(value)):
+        return True
+    phrase = text.lstrip("0123456789 ")  # past a prefix for sorting, as in '4. Other'
+    opening = _known("negation").match(phrase)
+    return bool(
+        _known("sentinel").search(phrase)
+        or _known("alone").fullmatch(phrase)
+        or (opening and opening[0] != phrase and "non-" not in str(value).lower())
+        or (own and _any_of(own).search(text))
+    )
 
 
-def is_flag_value(value: Value) -> bool:
-    return str(value).strip().lower() in _FLAG_VALUES
+def are_yes_or_no(values: Iterable[Value]) -> bool:
+    """All in one language. Most letters say so only as a pair: a lone 'F' or 'S' is a code."""
+    words = {_folded(value) if isinstance(value, str) else str(value).lower() for value in values}
+    is_lone_letter = len(words) == 1 and re.fullmatch("(?![ynt])[a-z]", min(words))
+    return not is_lone_letter and any(words <= flags for flags in _flags())
+
+
+def are_flags(values: Iterable[Value]) -> bool:
+    """Yes and no, or the verdict of a check."""
+    return are_yes_or_no(value for value in values if _folded(value) not in _VERDICTS)
 
 
 def is_blank(value: Value) -> bool:
     return value == 0 or str(value).strip().lower() in _BLANKS
 
 
-def are_calendar_values(words: str, values: list[Value]) -> bool:
-    if all(str(value).isdigit() for value in values):
-        return bool(_CALENDAR.search(words))
-    return all(_CALENDAR_VALUE.fullmatch(str(value)) for value in values)
+def names_date_part(name: str) -> bool:
+    return bool(_known("calendar").search(_folded(name)))
 
 
-def are_identifiers(words: str, values: list[Value]) -> bool:
-    is_lookup_key = CATEGORY_NAME.search(words) and all(len(str(value)) < 4 for value in values)
-    is_named_so = _IDENTIFIER.search(words) and not is_lookup_key
-    return bool(is_named_so) or all(_NOT_A_CATEGORY.fullmatch(str(value)) for value in values)
+def is_day_or_month(value: Value) -> bool:
+    return bool(_known("day").fullmatch(_folded(value)))
 
 
-def is_ordering_name(name: str) -> bool:
-    return bool(_ORDERING.search(name.removeprefix("order_")))
-
-
-def is_complement(one: str, other: str) -> bool:
+def is_complement(named: str, rest: str) -> bool:
     """'Paid' and 'Unpaid', 'EU' and 'Non-EU': between them they cover every value to come."""
-    if re.match(r"(?:non|not)[\W_]", other.lower()):
-        return True
-    for positive, negative in ((one.lower(), other.lower()), (other.lower(), one.lower())):
-        rest = _letters(_NEGATION.sub("", negative, count=1))
-        stem = _letters(positive.replace("with ", ""))
-        if rest and stem and rest != _letters(negative) and (rest in stem or stem in rest):
-            return True
-    return False
+    one, other = _folded(named), _folded(rest)
+    return bool(_known("negation").match(other)) or _negates(one, other) or _negates(other, one)
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text)
+def _negates(negative: str, positive: str) -> bool:
+    stems = (pattern.sub("", negative) for pattern in (_known("negation"), _NEGATING_PREFIX))
+    words = set(positive.split())
+    return any(stem != negative and set() < set(stem.split()) <= words for stem in stems)
+
+
+def _folded(value: Value) -> str:
+    """Its words in lower case, without accents or punctuation."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(value))
+    letters = unicodedata.normalize("NFKD", spaced.casefold()).translate(_PLAIN_LETTERS)
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
+
+
+@cache
+def _languages() -> list[dict[str, str]]:
+    text = files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8")
+    return list(tomllib.loads(text).values())
+
+
+@cache
+def _flags() -> list[frozenset[str]]:
+    return [frozenset(_folded(language["flag"]).split()) for language in _languages()]
+
+
+@cache
+def _known(kind: str) -> re.Pattern[str]:
+    return _any_of(tuple(entry for each in _languages() for entry in each.get(kind, "").split()))
+
+
+@cache
+def _any_of(entries: tuple[str, ...]) -> re.Pattern[str]:
+    patterns = [
+        words + r"\w*" * entry.endswith("*") for entry in entries if (words := _folded(entry))
+    ]
+    unspaced = [pattern for pattern in patterns if re.search(f"[{_UNSPACED}]", pattern)]
+    return re.compile("|".join((rf"\b(?:{'|'.join(patterns) or '(?!)'})\b", *unspaced)))

@@ -24,6 +24,7 @@ class Settings:
     style: str = "singular"
     dialect: str | None = None
     exclude: tuple[str, ...] = ()
+    sentinels: tuple[str, ...] = ()
     bind: Mapping[str, Node] = field(default_factory=dict)
     """By a contract's dataset or path."""
     severities: Mapping[str, Any] = field(default_factory=dict)
@@ -78,6 +79,7 @@ _READERS = {
     "style": lambda node: node.choice(STYLES),
     "dialect": lambda node: node.choice(DIALECTS),
     "exclude": lambda node: tuple(path.removeprefix("./") for path in node.texts()),
+    "sentinels": Node.texts,
     "bind": Node.entries,
     "severities": _severities,
     "notify": _routes,

@@ -313,6 +313,7 @@ def _items(node: exp.Expr | None, may_be_text: bool = False) -> list[exp.Expr]:
 
 def _against(asks: Asks, subject: exp.Expr, others: list[exp.Expr]) -> Test:
     against = tuple(map(Operand, others))
-    if not against or not all(other.is_literal or other.kind == "jinja" for other in against):
+    are_named = (other.is_literal or other.is_bytes or other.kind == "jinja" for other in against)
+    if not against or not all(are_named):
         asks = "comparison"
     return Test(asks, Operand(subject), against)

@@ -109,7 +109,9 @@ class Mapping:
     @cached_property
     def subject(self) -> Operand | None:
         """What its arms most often compare with named values."""
-        counts = Counter(test.subject for test in self.tests if test.asks in _NAMING)
+        naming = [test for test in self.tests if test.asks in _NAMING]
+        readable = [test for test in naming if not any(other.is_bytes for other in test.against)]
+        counts = Counter(test.subject for test in readable or naming)
         return counts.most_common(1)[0][0] if counts else None
 
     def tests_of(self, subject: Operand) -> list[Test]:

@@ -10,6 +10,7 @@ from sqlglot import Dialect, exp
 
 from failloud.rules import Value
 from failloud.sql.jinja.unknown import UNKNOWN, as_typed
+from failloud.sql.product import Product, read_product
 
 OperandKind = Literal[
     "null", "text", "number", "boolean", "jinja", "column", "mapping", "error", "formula"
@@ -124,10 +125,9 @@ class Operand:
         return isinstance(self._core, computed)
 
     @property
-    def is_scaled(self) -> bool:
-        """It multiplies or divides by a constant."""
-        products = self._core.find_all(exp.Mul, exp.Div)
-        return any(node.left.is_number or node.right.is_number for node in products)
+    def is_bytes(self) -> bool:
+        """A literal such as `0x1f`, other than zero. Engines read it as bytes or as a number."""
+        return isinstance(self._core, exp.HexString) and bool(self._core.name.strip("0"))
 
     @property
     def is_quoted(self) -> bool:
@@ -143,6 +143,10 @@ class Operand:
         asked = (node.this and arm.this for arm in node.args["ifs"])
         tests = (arm.this.find(exp.EQ, exp.In, exp.Like, exp.ILike) for arm in node.args["ifs"])
         return all(asked) or all(test and test.find(exp.Literal) for test in tests)
+
+    @cached_property
+    def product(self) -> Product:
+        return read_product(self._node)
 
     @cached_property
     def negation_of(self) -> "Operand | None":

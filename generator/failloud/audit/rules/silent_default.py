@@ -19,11 +19,13 @@ def is_plausible(literal: str) -> bool:
     if literal in ("1", "1.0"):
         return True
     is_text = any(map(str.isalpha, literal)) and not vocabulary.is_blank(literal)
-    return is_text and not vocabulary.is_sentinel(literal) and not vocabulary.is_flag_value(literal)
+    return is_text and not vocabulary.is_sentinel(literal) and not vocabulary.are_flags([literal])
 
 
-def check(default: Coalesce, script: Script) -> Hit | None:
+def check(default: Coalesce, script: Script, sentinels: tuple[str, ...]) -> Hit | None:
     *_, value, fallback = default.operands
+    if vocabulary.is_sentinel(str(fallback.value), sentinels):
+        return None
     if fallback.kind == "number" and not _FACTOR.search(value.words):
         return None
     cause = _null_cause(value, script)

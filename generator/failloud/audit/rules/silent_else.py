@@ -55,7 +55,7 @@ def _judge(site: Site, strict: bool) -> Hit | None:
         _message(site, taken),
         _help(site, shape),
         label=f"takes {quoted(taken)}" if taken else "",
-        severity="error" if is_raised else _severity(site, shape),
+        severity="error" if is_raised else _severity(site, shape, taken),
         identity=f"{site.identity} {mapping.fallback}".lower(),
         notes=notes,
         details=details | {"subject": str(mapping.subject), "fallback": str(mapping.fallback)},
@@ -64,14 +64,28 @@ def _judge(site: Site, strict: bool) -> Hit | None:
     return Hit(finding, mapping.span, site)
 
 
-def _severity(site: Site, shape: Shape) -> Severity:
-    mapping = site.mapping
+def _severity(site: Site, shape: Shape, taken: list[Value]) -> Severity:
     if shape.verdict == "sentinel":
         return "note"
-    is_plain = all(test.asks in ("equals", "null") for test in mapping.tests) and all(
-        map(mapping.names_subject, mapping.arms)
+    # A regular expression is not run, so the values that get past it are not known.
+    is_sure = not any(test.asks == "matches" for test in site.mapping.tests)
+    if taken and site.domain.declarations and is_sure:
+        return "error"
+    return "error" if site.domain.is_open and _is_lookup_table(site) else "warning"
+
+
+def _is_lookup_table(site: Site) -> bool:
+    """Several arms name values of one column, and the ELSE answers as they do."""
+    mapping, fallback = site.mapping, site.mapping.fallback
+    assert fallback
+    # A number that no arm gives may be a last rank, or a team's code for "other".
+    is_answer = fallback.kind != "number" or fallback in mapping.results
+    return (
+        len(mapping.arms) > 1
+        and (bool(site.domain.declarations) or (is_answer and not shapes.may_be_quantity(mapping)))
+        and all(test.asks in ("equals", "null") for test in mapping.tests)
+        and all(map(mapping.names_subject, mapping.arms))
     )
-    return "error" if is_plain and len(mapping.arms) > 1 and site.domain.is_open else "warning"
 
 
 def _message(site: Site, taken: list[Value]) -> str:

@@ -17,7 +17,7 @@ def check(site: Site) -> Hit | None:
     missing = [value for value in site.taken if not mapping.may_name(value)]
     if not raises and not site.domain.declarations:
         # An upstream CASE's 'unknown' and NULL say the same.
-        missing = [value for value in missing if not vocabulary.is_sentinel(value)]
+        missing = [value for value in missing if not vocabulary.is_sentinel(value, site.sentinels)]
     if not missing or (not raises and _picks_columns(site, len(missing))):
         return None
     outcome = "raise an error" if raises else "become NULL"
