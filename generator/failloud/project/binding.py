@@ -18,6 +18,9 @@ from failloud.project.suffixes import stem
 from failloud.rules import Call
 from failloud.rules.relation import Relation, Target
 
+_STATED_SOURCE = re.compile(r"\nsource: +(\w+\.\w+)\r?\n")
+_FOREIGN_KEY = re.compile(r"\n(?:kind|apiversion|datacontractspecification|type)\b")
+
 
 @dataclass(frozen=True)
 class Binding:
@@ -63,13 +66,10 @@ class Bindings:
             return self._by_relation.get(relation, [])
         if relation not in self._of:
             names, is_rebound = self._names(relation), bool(self._project.settings.bind)
-            words = {name.lower() for name in names}
-            paths = (
-                path
-                for path, text in self._texts.items()
-                if is_rebound or any(word in text for word in words)
-            )
             names |= {f"{relation.words[0] or self._project.name}.{name}" for name in names}
+            paths = (
+                path for path, text in self._texts.items() if is_rebound or _may_name(text, names)
+            )
             likely = (
                 bind(self._project, contract)
                 for path in paths
@@ -99,9 +99,19 @@ class Bindings:
     @cached_property
     def _texts(self) -> dict[str, str]:
         return {
-            path: (path + self._project.folder.skim(path)).lower()
+            path: f"{path}\n{self._project.folder.skim(path)}".lower()
             for path in self._project.contract_files
         }
+
+
+def _may_name(text: str, names: set[str]) -> bool:
+    """Many sources have a table of the same name, so a contract's own word on it is heeded."""
+    for name in map(str.lower, names):
+        if name in text:
+            stated = _STATED_SOURCE.search(text)
+            if not stated or stated[1] == name or _FOREIGN_KEY.search(text):
+                return True
+    return False
 
 
 def read_with_overrides(folder: Folder, settings: Settings, path: str) -> list[Contract]:

@@ -45,6 +45,7 @@ class Project:
         self.settings = read_settings(folder)
         self.sibling = cache(self._sibling)
         self.all_files = cache(self._walk)
+        self._suffixes = cache(self._read_suffixes)
 
     def paths(self, kind: str) -> list[str]:
         """The folders of `model-paths`, `test-paths` and their kin."""
@@ -59,14 +60,13 @@ class Project:
         return [posixpath.normpath(path.replace("\\", "/")) for path in known]
 
     def files(self, kind: str, *suffixes: str) -> list[str]:
+        return [file for file, found in self._suffixes(kind).items() if found in suffixes]
+
+    def _read_suffixes(self, kind: str) -> dict[str, str]:
         flag = self.config.get("flags", "allow_jinja_file_extensions")
-        takes_jinja = bool(flag and flag.boolean())
-        return [
-            file
-            for file in self.all_files(kind)
-            if suffix(file) in suffixes
-            and (not has_jinja_suffix(file) or (takes_jinja and suffix(file) in (".sql", ".md")))
-        ]
+        with_jinja = (".sql", ".md") if flag and flag.boolean() else ()
+        found = ((file, suffix(file)) for file in self.all_files(kind))
+        return {file: end for file, end in found if end in with_jinja or not has_jinja_suffix(file)}
 
     @cached_property
     def variables(self) -> dict[str, object]:

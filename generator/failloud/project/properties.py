@@ -19,6 +19,7 @@ from failloud.rules.relation import Relation
 # A name's first word, past any comment, anchor or tag; or `*` for an alias, which may be any name.
 _NAME = re.compile(r"""name["']?[ \t]*:(?=(?:\s|#.*|[&!]\S*){0,200}+(?:(\*)|[^\w,]{0,200}(\w*)))""")
 _FIRST_WORD = re.compile(r"[^\w,]*(\w*)")
+_FEW_SEARCHES = 12
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Properties:
         self.files = files
         self._folder = folder
         self._entries = cache(self._read_entries)
+        self._index = cache(self._read_names)
+        self._files_by_word: dict[str, list[str]] = defaultdict(list)
 
     def named(self, name: str) -> list[Entry]:
         """The entries of every source table, model, seed or snapshot with this name."""
@@ -72,7 +75,10 @@ class Properties:
 
     def _files_naming(self, name: str) -> set[str]:
         word, index = _FIRST_WORD.findall(name)[0], self._files_by_word
-        return {*index.get(word, ()), *index.get("*", ())} if word else set(self.files)
+        if not word:
+            return set(self.files)
+        self._index(word)
+        return {*index.get(word, ()), *index.get("*", ())}
 
     def __iter__(self) -> Iterator[Entry]:
         return (entry for path in self.files for entry in self.in_file(path))
@@ -84,8 +90,10 @@ class Properties:
         """A file that cannot be read is for whoever needs its entries to report."""
         stated = re.compile(rf"""{key}["']?[ \t]*:""")
         for path, text in self.texts.items():
+            if key not in text or section not in text or not stated.search(text):
+                continue
             with suppress(InputError):
-                entries = self.in_file(path) if section in text and stated.search(text) else ()
+                entries = self.in_file(path)
                 yield from (e for e in entries if e.section == section and e.node.get_items(key))
 
     @cached_property
@@ -98,13 +106,18 @@ class Properties:
     def texts(self) -> dict[str, str]:
         return {path: self._folder.skim(path) for path in self.files}
 
+    def _read_names(self, wanted: str) -> None:
+        """Index the files that may name this. After a few searches, it pays to index them all."""
+        is_choosy = self._index.cache_info().misses <= _FEW_SEARCHES
+        for path, text in list(self._unindexed.items()) if self._unindexed else ():
+            if not is_choosy or wanted in text or "*" in text:
+                del self._unindexed[path]
+                for word in set(map("".join, _NAME.findall(text))):
+                    self._files_by_word[word].append(path)
+
     @cached_property
-    def _files_by_word(self) -> dict[str, list[str]]:
-        files = defaultdict(list)
-        for path, text in self.texts.items():
-            for word in set(map("".join, _NAME.findall(text))):
-                files[word].append(path)
-        return files
+    def _unindexed(self) -> dict[str, str]:
+        return dict(self.texts)
 
     def _read_entries(self, path: str) -> dict[str, list[Entry]]:
         by_name = defaultdict(list)

@@ -1,12 +1,10 @@
 """What dbt takes a file for, by its name."""
 
-import posixpath
-
 JINJA_SUFFIXES = (".j2", ".jinja", ".jinja2")
 
 
 def stem(path: str) -> str:
-    return posixpath.basename(path).rsplit(".", 1 + has_jinja_suffix(path))[0]
+    return path.rpartition("/")[2].rsplit(".", 1 + has_jinja_suffix(path))[0]
 
 
 def suffix(path: str) -> str:

@@ -23,6 +23,7 @@ _OPT_OUT = "failloud_guard"
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _CONFIG = re.compile(r"(?<![\w.])config\s*\(")
 _CALL = re.compile(r"""\{\{-?\s*(config\s*\((?:[^'"{}]|'[^']*'|"[^"]*"|\{|\}(?!\}))*+)\}\}""")
+_BLOCK = re.compile(r"\{%(?![-+]?\s*set\s+\w+\s*=)")
 _UNKNOWABLE = re.compile(r"target\.(?!name|type)|var\([^(),]*\)")
 _CONSTANTS = {"true": True, "false": False, "none": None}
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -124,7 +125,7 @@ class ModelConfig:
         calls = list(_CALL.finditer(text))
         stated, is_whole = _constants("\n".join(call[1].rstrip("- \n") for call in calls))
         is_plain = is_whole and len(calls) == len(_CONFIG.findall(text))
-        is_conditional = bool(calls) and "{%" in text[: calls[-1].start()]
+        is_conditional = bool(calls) and _BLOCK.search(text, 0, calls[-1].start())
         macros = _configuring_macros(self._project)
         if is_plain and not is_conditional and not any(name in text for name in macros):
             return [stated]
@@ -151,15 +152,27 @@ def _constants(code: str) -> tuple[dict[str, Any], bool]:
     for call in nodes:
         if isinstance(call, ast.Call) and _name(call.func) == "config":
             found: dict[str, Any] = {}
-            for keyword in call.keywords:
-                if keyword.arg and _name(keyword.value) in _CONSTANTS:
-                    found[keyword.arg] = _CONSTANTS[_name(keyword.value)]
-                elif keyword.arg:
+            given = list(_arguments(call))
+            for key, value in given:
+                if key and _name(value) in _CONSTANTS:
+                    found[key] = _CONSTANTS[_name(value)]
+                elif key:
                     with suppress(*_NOT_PYTHON, TypeError):
-                        found[keyword.arg] = ast.literal_eval(keyword.value)
-            is_whole &= len(found) == len(call.keywords) and not call.args
+                        found[key] = ast.literal_eval(value)
+            is_whole &= len(found) == len(given)
             settings |= found
     return settings, is_whole
+
+
+def _arguments(call: ast.Call) -> Iterator[tuple[str | None, ast.expr]]:
+    """Each with its name, if it has a plain one. dbt takes keywords, or one dictionary."""
+    yield from ((keyword.arg, keyword.value) for keyword in call.keywords)
+    for argument in call.args:
+        if isinstance(argument, ast.Dict):
+            for key, value in zip(argument.keys, argument.values, strict=True):
+                yield str(key.value) if isinstance(key, ast.Constant) else None, value
+        else:
+            yield None, argument
 
 
 def _name(node: ast.expr) -> str:

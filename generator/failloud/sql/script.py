@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import pairwise
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
@@ -29,6 +30,7 @@ from failloud.sql.unions import misalignments
 
 MAX_DEPTH = 32
 
+_BEFORE_A_TYPE = (TokenType.DCOLON, TokenType.ALIAS)
 _IFS = frozenset({"if", "iff", "iif"})
 _CUT_CALLS = _IFS | DEFAULTING | {"decode"}
 
@@ -239,7 +241,11 @@ class Script:
         if cut.last is None:
             raise ParseError("it is never closed")
         tokens = depth_checked(self._tokens[cut.first : cut.last + 1])
-        [node] = self.dialect.parser().parse_into(exp.Condition, tokens, self._rendered.sql)
+        parse, sql = self.dialect.parser().parse_into, self._rendered.sql
+        try:
+            [node] = parse(exp.Condition, tokens, sql)
+        except ParseError:
+            [node] = parse(exp.Condition, _with_unknown_types(tokens), sql)
         return node or exp.null()
 
     def _continues_chain(self, cut: Cut) -> bool:
@@ -292,6 +298,16 @@ def _without_filter_at(column: Column, origin: Origin) -> Origin:
         return origin
     tested = (test.subject.column for test in origin.condition.tests())
     return origin.inner if any(each and each.offset == column.offset for each in tested) else origin
+
+
+def _with_unknown_types(tokens: list[Token]) -> list[Token]:
+    """A cast to a type that Jinja names is still a cast."""
+    return tokens[:1] + [
+        Token(TokenType.UNKNOWN, token.text, token.line, token.col, token.start, token.end)
+        if token.text.startswith(UNKNOWN) and before.token_type in _BEFORE_A_TYPE
+        else token
+        for before, token in pairwise(tokens)
+    ]
 
 
 def _form(node: exp.Expr) -> Form:

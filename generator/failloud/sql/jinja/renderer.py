@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from jinja2 import Template, TemplateError, TemplateSyntaxError
@@ -49,6 +49,7 @@ class Renderer:
         self._numbers = itertools.count()
         self._sandbox = Sandbox(self._lookup)
         self._context = dbt_context(project, dialect, self._macro, self._sandbox.keep_sql)
+        self._empty = self._sandbox.from_string("")
         self._modules: dict[str, tuple[_Compiled, dict[str, Any]] | InputError] = {}
 
     def render(self, path: str, *, as_macros: bool = False) -> Rendering:
@@ -56,8 +57,8 @@ class Renderer:
         self._sandbox.start({})
         if as_macros:
             compiled, macros = self._module(path)
-        elif (sql := without_plain_tags(marked := self._marked(path), self._project)) is not None:
-            return Rendering([self._marks.remove(sql)])
+        elif outputs := self._run_plain(marked := self._marked(path)):
+            return Rendering([*map(self._marks.remove, outputs)])
         else:
             compiled, macros = self._compile(marked, path), {}
         rendering = Rendering()
@@ -88,6 +89,19 @@ class Renderer:
         files = self._project.macros
         called = sorted({files[name] for name in self._sandbox.called if name in files})
         return files.get(self._sandbox.failed_in), called
+
+    def _run_plain(self, marked: str) -> list[str]:
+        """Nothing if it needs compiling. That way also says what is wrong, if a call fails."""
+        with suppress(*RENDER_FAILURES, Return):
+            if (sql := without_plain_tags(marked, self._project, self._call)) is not None:
+                return [self._sandbox.concat([sql]), *dict.fromkeys(self._sandbox.kept_sql)]
+        return []
+
+    def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> object:
+        first, *members = name.split(".")
+        found = self._sandbox.globals.get(first) or self._lookup(first)
+        function = reduce(self._sandbox.getattr, members, found)
+        return self._sandbox.call(self._empty.new_context(), function, *args, **kwargs)
 
     def _run(self, template: Template, macro: Macro | None, forced: Route) -> list[str]:
         sandbox = self._sandbox
