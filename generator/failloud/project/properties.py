@@ -109,7 +109,7 @@ class Properties:
     def _read_names(self, wanted: str) -> None:
         """Index the files that may name this. After a few searches, it pays to index them all."""
         is_choosy = self._index.cache_info().misses <= _FEW_SEARCHES
-        for path, text in list(self._unindexed.items()) if self._unindexed else ():
+        for path, text in list(self._unindexed.items()):
             if not is_choosy or wanted in text or "*" in text:
                 del self._unindexed[path]
                 for word in set(map("".join, _NAME.findall(text))):
