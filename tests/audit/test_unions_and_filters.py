@@ -44,6 +44,7 @@ def test_a_union_with_the_same_names_in_another_order(project, first, second, is
         ("join t on s.state = 'paid'", False),
         ("where upper(state) = 'PAID'", False),
         ("where state != ''", False),
+        ("union select 'all' as status from raw where status = 'new'", False),
     ],
 )
 def test_a_filter_for_a_value_that_the_column_cannot_hold(project, clause, is_unknown):

@@ -115,29 +115,31 @@ def test_the_audit_leaves_lists_and_their_annotations_alone(shop):
     assert rules.isdisjoint({"value-dropped", "stale-annotation"})
 
 
-PARENT = "select id, amount * 2 as total, note from raw where id > 0"
+PARENT = "select id, amount * 2 as total, {{ loud() }} as note from raw where id > 0"
 
 
 @pytest.mark.parametrize(
     ("old", "new", "reached"),
     [
         ("* 2", "* 3", {"reads", "filters"}),
-        ("> 0", "> 1", {"reads", "filters", "ignores"}),
+        ("upper", "lower", {"shouts"}),
+        ("> 0", "> 1", {"reads", "filters", "ignores", "shouts"}),
         ("note from", "note, 1 as extra from", set()),
         ("select id", "-- a comment\nSELECT id", set()),
     ],
 )
 def test_a_parents_logic_is_reported_for_the_children_that_read_it(tmp_path, old, new, reached):
     children = {"reads": "id, cost from {}", "filters": "id from {} where cost > 1"}
-    children["ignores"] = "id from {}"
+    children |= {"ignores": "id from {}", "shouts": "note from {}"}
     files = {
         f"models/{name}.sql": "{{ config(materialized='incremental') }} select "
         + sql.format("{{ ref('middle') }}")
         for name, sql in children.items()
     }
-    files["models/middle.sql"] = "select id, total as cost from {{ ref('parent') }}"
+    files["models/middle.sql"] = "select id, note, total as cost from {{ ref('parent') }}"
+    files["macros/loud.sql"] = "{% macro loud() %}upper(remark){% endmacro %}"
     shop = repository(tmp_path / "shop", files | {"models/parent.sql": PARENT})
-    shop.edit("models/parent.sql", {old: new})
+    shop.edit("models/parent.sql" if old in PARENT else "macros/loud.sql", {old: new})
 
     found = of_rule(shop.review().json, "incremental-logic-changed")
     assert {each["details"]["model"] for each in found} == reached
@@ -163,6 +165,9 @@ def test_a_new_value_reaches_another_project(tmp_path, monkeypatch, start, model
     Repository(tmp_path / "finance", finance)
     files = {"dbt_project.yml": "name: core", "models/staged.sql": f"select * from {ORDERS}"}
     core = repository(tmp_path / "core", SHOP | files)
+    monkeypatch.chdir(tmp_path / start)
+    core.write({"models/unrelated.sql": "select 1 as id"})
+    assert failloud("review", "--base", "main", "--format", "json").json["findings"] == []
     core.write(GAINS)
     core.failloud("generate")
     monkeypatch.chdir(tmp_path / start)

@@ -48,6 +48,7 @@ class Declarations:
         """YAML files that were needed, and could not be read."""
         self._project = project
         self._bindings = bindings
+        self.may_declare = cache(self._may_declare)
         self._sibling = cache(self._read_sibling)
         self._tests_of = cache(self._read_tests)
 
@@ -81,7 +82,7 @@ class Declarations:
         project = self._project.sibling(name)
         return Declarations(project, Bindings(project)) if project else None
 
-    def may_declare(self, column: str) -> bool:
+    def _may_declare(self, column: str) -> bool:
         """A guess from names alone, which allows for a prefix as in `order_status`."""
         names = self._tested_columns
         return self._bindings.mention(column.rpartition("_")[2]) or any(

@@ -71,6 +71,7 @@ def additions(project: Project, revisions: Iterable[Revision]) -> Iterator[Addit
 def dropped_values(workspace: Workspace, added: Iterable[Addition]) -> list[Finding]:
     project = workspace.project
     dependents, selection = Dependents(project), Selection(project)
+    seeded = {project.sql_file(model) for model in dependents.below(project.seeds)}
     found: dict[tuple[Place, str], Finding] = {}
     for addition in added:
         relation, values = addition.relation, (*addition.earlier, *addition.added)
@@ -80,7 +81,7 @@ def dropped_values(workspace: Workspace, added: Iterable[Addition]) -> list[Find
         for path in sorted(filter(None, map(project.sql_file, dependents.below(starts)))):
             with suppress(InputError, RecursionError):  # `lineage-lost` reports these
                 for script in workspace.file(path).scripts if path in selection else ():
-                    for drop in _drops(script, arrivals, addition, workspace):
+                    for drop in _drops(script, arrivals, addition, workspace, path in seeded):
                         source = Source(path, workspace.read(path))
                         if finding := _finding(drop, addition, script, source):
                             found.setdefault((finding.place, finding.message), finding)
@@ -88,16 +89,20 @@ def dropped_values(workspace: Workspace, added: Iterable[Addition]) -> list[Find
 
 
 def _drops(
-    script: Script, arrivals: Arrivals, addition: Addition, workspace: Workspace
+    script: Script, arrivals: Arrivals, addition: Addition, workspace: Workspace, has_seed: bool
 ) -> Iterator[_Drop]:
+    earlier = Values(map(_folded, addition.earlier))
     for listed in script.value_lists():
+        # Tracing a column may parse many models, so the list must look like one of these values.
+        if not any(_folded(value) in earlier for test in listed.tests for value in test.values):
+            continue
         arrived = arrivals.at(script.origin(listed.column, before_own_filter=True))
         named = {pair for pair in arrived if _names(listed, pair[1])}
         kept = {value for value, seen in arrived if _keeps(listed, seen, named)}
         dropped = {value for value, _ in arrived}.intersection(addition.added) - kept
         offsets = (listed.column.offset, *listed.extent)
         yield _Drop(f"this {listed.kind}", {value for value, _ in named}, dropped, offsets)
-    for sides, (start, end) in script.matches():
+    for sides, (start, end) in script.matches() if has_seed else ():
         for ours, theirs in (sides, sides[::-1]):
             arrived = arrivals.at(ours)
             if arrived and (seed := _seed_behind(theirs, workspace)):
@@ -106,6 +111,10 @@ def _drops(
                 dropped = {value for value, _ in arrived}.intersection(addition.added)
                 what = f"the joined seed {workspace.project.seeds[seed.relation]}"
                 yield _Drop(what, named_values, dropped - named_values, (start, start, end))
+
+
+def _folded(value: Value) -> str:
+    return str(value).strip().lower()
 
 
 def _names(listed: ValueList, seen: Value) -> bool:

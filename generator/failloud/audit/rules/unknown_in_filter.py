@@ -11,6 +11,7 @@ from failloud.audit.rules.unknown_value import RULE
 from failloud.core.words import closest, quoted
 from failloud.sql.lists import ValueList
 from failloud.sql.lookup import Values
+from failloud.sql.origin import Either
 from failloud.sql.positions import Alignment
 from failloud.sql.script import Script
 from failloud.sql.source import Source
@@ -49,7 +50,11 @@ def _may_be_known(source: Source, domains: Domains, name: str) -> bool:
 
 
 def _hit(listed: ValueList, script: Script, source: Source, domains: Domains) -> Hit | None:
-    domain = domains.of(script.origin(listed.column, before_own_filter=True))
+    origin = script.origin(listed.column, before_own_filter=True)
+    if isinstance(origin, Either) and origin.first_wins:
+        # In a filter, a table's column comes before an alias of the same name.
+        origin = next(filter(domains.may_exist, origin.inputs), origin)
+    domain = domains.of(origin)
     if not domain.values or domain.is_pinned_only:
         return None
     known = (*domain.values, *domain.unfiltered)
