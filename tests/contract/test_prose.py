@@ -158,6 +158,29 @@ def test_prose_against_a_key(kind, value, same, different):
         reconcile(different, kind, value=value)
 
 
+def test_a_key_overrules_a_list_that_is_only_implied(project):
+    field = "{description: Size (S/M), constraints: {allowed_values: [s, m]}}"
+    project.write({"contracts/t.yml": f"fields: {{size: {field}}}", "models/t.sql": "select 1"})
+    [rule] = project.failloud("explain", "--format", "json").json["rules"]
+    assert rule["values"] == ["s", "m"]
+    assert "disagrees with" in project.failloud("lint").output
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "{description: Parcel size (S/M)}",
+        "{description: 'Parcel size (S, M)'}",
+        "{description: 'S = small, M = medium', constraints: {allowed_values: [S, M]}}",
+    ],
+)
+def test_an_implied_list_can_gain_a_value(project, field):
+    project.write({"contracts/t.yml": f"fields:\n  size: {field}\n", "models/t.sql": "select 1"})
+    project.failloud("accept", "t", "--value", "L", "--reason", "a new box")
+    [rule] = project.failloud("explain", "--format", "json").json["rules"]
+    assert rule["values"] == ["S", "M", "L"]
+
+
 @pytest.mark.parametrize("text", ["One of a|b. One of a|c.", "At least 5. At most 1."])
 def test_sentences_that_disagree_give_no_rule(text):
     kept, set_aside = reconcile(text)
@@ -175,7 +198,22 @@ def test_policies_are_not_duplicates():
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "one of a, ", "('", "a -> ", "1 = a. ", ": - a", "|--", "Odd.\n", "either x ("]
+    "piece",
+    [
+        "a",
+        "one of a, ",
+        "('",
+        "a -> ",
+        "1 = a. ",
+        ": - a",
+        "|--",
+        "Odd.\n",
+        "either x (",
+        "a (A), ",
+        "a/",
+        "1 if a, ",
+        "a = b ",
+    ],
 )
 def test_long_odd_text(piece):
     size = 1_000_000 if piece == "one of a, " else 50_000

@@ -49,10 +49,15 @@ def accept_value(subject: Subject, field: Field, value: Value, reason: str) -> E
     spelt = value if isinstance(value, str) else Bare(str(value).lower())
     wanted = _meaning(contract, field, [value])
     for home in subject.homes():
+        key_alone = None  # a key overrules a list that prose only implies, and lint tells of it
         for text in islice(_drafts(subject, home, field, lists[0], spelt, reason), _MOST_WORDINGS):
             after = subject.after({home.path: text})
             if after and _meaning(after, field) == wanted:
                 return {home.path: text}
+            if after and not key_alone and _meaning(after, field)[:2] == wanted[:2]:
+                key_alone = text
+        if key_alone and not lists[0].clause.sentence:
+            return {home.path: key_alone}
         if lists[0].clause.sentence and not home.is_bind:
             break  # the sentence would go on saying something else than the tests do
     values = flow([*map(str, lists[0].values), spelt])

@@ -51,6 +51,7 @@ def generate(project_dir: Path | None, check: bool, require_tracked: bool) -> Re
         remarks = [
             f"{'Wrote' if text else 'Removed'} {path}" for path, text in plan.changes.items()
         ]
+    remarks += plan.gained_lists
     if require_tracked:
         findings += _untracked(project, plan, bound)
 

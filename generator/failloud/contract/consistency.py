@@ -16,7 +16,8 @@ def reconciled(
 ) -> tuple[tuple[Rule, ...], tuple[Unenforced, ...]]:
     """The rules that stand, and the prose that does not.
 
-    Prose that repeats another clause adds nothing, and prose that contradicts a key is an error.
+    Prose that repeats another clause adds nothing, and prose that contradicts a key is an error,
+    unless it only implies its rule.
     Sentences that disagree only with each other give no rule, since either may have been misread.
     """
     kept: list[Rule] = []
@@ -83,6 +84,9 @@ def _check_against_key(key: Rule, said: list[Rule], field: Field | None) -> Iter
             yield rule.untested(reason, is_remark=True)
             continue
         rival = f"{key.clause} at {key.clause.place}, which says {_stated(key)}"
+        if rule.clause.is_implied:
+            yield rule.untested(f"it disagrees with {rival}")
+            continue
         help = "make the two agree, or keep one"
         raise InputError(f"{rule.clause} contradicts {rival}", rule.clause.place, help)
 

@@ -34,11 +34,14 @@ class TestList:
     count: int = 0
 
 
-def generic_tests(bindings: Sequence[Binding]) -> dict[Relation, TestList]:
+def named_calls(bindings: Sequence[Binding]) -> dict[str, tuple[Binding, Call]]:
     tests = [(binding, call) for binding in bindings for call in binding.calls]
-    names = test_names([_naming(binding, call) for binding, call in tests])
+    return dict(zip(test_names([_naming(*test) for test in tests]), tests, strict=True))
+
+
+def generic_tests(bindings: Sequence[Binding]) -> dict[Relation, TestList]:
     lists: dict[Relation, TestList] = defaultdict(TestList)
-    for name, (binding, call) in zip(names, tests, strict=True):
+    for name, (binding, call) in named_calls(bindings).items():
         tests_of_relation = lists[binding.relation]
         tests_of_relation.lines += _test(name, call, binding.contract)
         tests_of_relation.origins.append(binding.contract.place.path)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from failloud.core.errors import InputError, Place
 from failloud.generate.calls import GENERATED
 from failloud.generate.disarmed import disarming_findings
+from failloud.generate.gained import gained_lists
 from failloud.generate.generic import generic_tests
 from failloud.generate.placement import place_tests, takes_generic_tests
 from failloud.generate.presence import presence_tests
@@ -28,6 +29,8 @@ class Plan:
     """The stale files' new text. None deletes one."""
     disarmed: list[Finding]
     """The project's settings that keep tests from failing."""
+    gained_lists: list[str]
+    """A remark for each list that a stale test gains from prose."""
 
     def stale_findings(self) -> list[Finding]:
         help = "run `failloud generate`, and commit the result"
@@ -40,7 +43,8 @@ class Plan:
 def plan_tests(project: Project, bindings: Sequence[Binding]) -> Plan:
     check_syntax(bindings)
     own_files = _own_files(project)
-    edited, whole = _wanted_files(project, bindings, own_files)
+    generic, singular = _by_style(project, bindings)
+    edited, whole = _wanted_files(project, bindings, generic, singular, own_files)
     if ignored := set(whole).difference(project.without_ignored(list(whole))):
         raise InputError(
             f"dbt would never run {min(ignored)}, because this file ignores it",
@@ -58,18 +62,27 @@ def plan_tests(project: Project, bindings: Sequence[Binding]) -> Plan:
             changes[path] = text
     changes |= {path: text for path, text in edited.items() if folder.read_verbatim(path) != text}
     disarmed = disarming_findings(project, edited | whole)
-    return Plan(sorted({*whole, *edited}), dict(sorted(changes.items())), disarmed)
+    gained = gained_lists(project, changes, generic, singular)
+    return Plan(sorted({*whole, *edited}), dict(sorted(changes.items())), disarmed, gained)
 
 
-def _wanted_files(
-    project: Project, bindings: Sequence[Binding], own_files: list[str]
-) -> tuple[dict[str, str], dict[str, str]]:
-    """The text of the user's files that we edit, and of the files that we write whole."""
+def _by_style(project: Project, bindings: Sequence[Binding]) -> tuple[list[Binding], list[Binding]]:
     generic, singular = list[Binding](), list[Binding]()
     for binding in bindings:
         is_generic = project.settings.style == "generic"
         is_generic = is_generic and takes_generic_tests(project, binding.relation)
         (generic if is_generic else singular).append(binding)
+    return generic, singular
+
+
+def _wanted_files(
+    project: Project,
+    bindings: Sequence[Binding],
+    generic: list[Binding],
+    singular: list[Binding],
+    own_files: list[str],
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The text of the user's files that we edit, and of the files that we write whole."""
     # With no generic tests, this takes out what that style left.
     edited, entries = place_tests(project, generic_tests(generic), own_files)
     whole = {_in_first_folder(project, "model", _ENTRIES_FILE): entries} if entries else {}

@@ -19,11 +19,13 @@ from failloud.rules import Call, Rule
 
 def singular_tests(bindings: Sequence[Binding]) -> dict[str, str]:
     """Each file's text, by the test's name."""
+    return {name: _sql(*file) for name, file in named_files(bindings).items()}
+
+
+def named_files(bindings: Sequence[Binding]) -> dict[str, tuple[Binding, list[Call]]]:
     files = [(binding, *file) for binding in bindings for file in _files(binding)]
     names = test_names([naming for _, naming, _ in files])
-    return {
-        name: _sql(binding, calls) for name, (binding, _, calls) in zip(names, files, strict=True)
-    }
+    return {name: (binding, calls) for name, (binding, _, calls) in zip(names, files, strict=True)}
 
 
 def _files(binding: Binding) -> Iterator[tuple[Naming, list[Call]]]:

@@ -45,7 +45,9 @@ def semantics(description: str, name: str, field: Mapping[str, object]) -> dict[
 
     def added_by(text: str) -> list[Rule] | None:
         contract = trial({"fields": {name: field}, "semantics": {name: entry(text)}})
-        return [rule for rule in contract.rules if rule.clause.sentence] if contract else None
+        if not contract or any(each.clause.is_implied for each in contract.unenforced):
+            return None
+        return [rule for rule in contract.rules if rule.clause.sentence]
 
     rules = added_by(description)
     if rules is None:

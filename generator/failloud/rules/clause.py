@@ -19,6 +19,8 @@ class Clause:
     place: Place
     key: str
     sentence: str = ""
+    is_implied: bool = field(default=False, compare=False)
+    """The sentence only implies its rule, so a key overrules it."""
 
     @classmethod
     def of(cls, node: Node) -> "Clause":

@@ -3,7 +3,8 @@
 YAML folds lines, so none of this relies on a line break.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from re import Pattern
 from typing import Literal
 
 from failloud.contract.prose.grammar import pattern
@@ -15,23 +16,25 @@ _BULLET_HEAD = pattern(
     rf"(?:\*\*)?({QUOTED}|[\w+/][\w+/. -]{{0,50}}?)(?:\*\*)?"
     r"(?:[,;.]?(?: or| and)?$|:| [-=\u2013\u2014(]|\. )"
 )
-_CODE = rf"{QUOTED}|-?\d{{1,6}}|(?-i:[A-Z][A-Z\d_]{{0,30}})|[a-z]\w{{0,30}}"
-_CODES = (
-    pattern(
-        rf"(?:^|(?<=[,;.:] )|(?<=\()|(?<=\bare )|(?<=, and )|(?<=, or ))({_CODE}) ?= ?(?=[^\s=])"
-    ),
-    pattern(
-        r"(?:^|(?<=[,;.:] )|(?<=\()|(?<=\bare )|(?<=\bare - )|(?<=• ))"
-        r"(-?\d{1,6})(?: or empty)?(?: [-\u2013]|:) (?!\d)"
-    ),
+_NUMBER = r"-?\d{1,6}"
+_CODE = rf"{QUOTED}|{_NUMBER}|(?-i:[A-Z][A-Z\d_]{{0,30}})|[a-z]|null"
+_BOUNDARY = r"(?:^|(?<=[,;.:•] )|(?<=\()|(?<=\bare )|(?<= - )|(?<=, and )|(?<=, or )|(?<=where ))"
+_NAME = rf"{QUOTED}|(?-i:[A-Z]|[A-Z_]{{2,30}}(?= [-\u2013] ))"
+_WORD = r"(?!(?-i:True|TRUE)\b)[a-z][\w-]{0,30}"
+# A word before `=` is a column, if a literal or a formula follows.
+_GLOSS_OF_WORD = r"(?!true|false|null)(?=[a-z]+\b(?! ?[-+*/]))"
+_Layout = Literal["table", "bullets", "codes", "words"]
+_HEADS: tuple[tuple[_Layout, Pattern[str]], ...] = (
+    ("codes", pattern(rf"(?:{_BOUNDARY}|(?<= )(?=\d ?= ?[a-z]))({_CODE}) ?= ?(?=[^\s=])")),
+    ("codes", pattern(rf"{_BOUNDARY}({_NUMBER})(?: or empty)?(?: [-\u2013]|:) (?!\d)")),
+    ("codes", pattern(rf"{_BOUNDARY}({_NAME})(?: [-\u2013]|:) (?=[a-z])")),
+    ("words", pattern(rf"{_BOUNDARY}({_WORD}) ?= ?{_GLOSS_OF_WORD}")),
 )
-_SHORT_CODE = pattern(rf"{QUOTED}|-?\d+|(?-i:[A-Z][A-Z\d_]*)|[a-z]")
 _MISSED_CODE = pattern(
     r"(?:[,;.] | or | and )\d{1,6}(?:[,:+-]| or |$)|\b\d{1,6}\+? [-\u2013] (?!\d)|(?<![<>!])="
+    r"|[,;] (?:or |and )?(?-i:[A-Z]{2,9}) - |\b(?!note)(?-i:[A-Z]{2,9}): "
 )
-
-
-_Layout = Literal["table", "bullets", "codes"]
+_AND_SO_ON = pattern(r"(?:,? etc|\.\.|…)[.)]{0,3}$|, (?:\.\.\.|…)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,7 @@ class Entries:
     """Where the gloss of the last entry starts."""
     is_whole: bool
     """Every entry gave a value."""
+    is_open: bool = False
 
 
 def find_entries(text: str) -> Entries | None:
@@ -84,17 +88,22 @@ def _bullets(text: str) -> Entries | None:
 
 
 def _codes(text: str) -> Entries | None:
-    if not ("=" in text or " - " in text or ": " in text):
+    if not any(mark in text for mark in ("=", " - ", " \u2013 ", ": ")):
         return None
-    for code in _CODES:
-        found = list(code.finditer(text))
-        heads = [match[1] for match in found]
-        if len(found) < 2 or not all(_SHORT_CODE.fullmatch(h) or h.lower() in NULLS for h in heads):
+    partial = None
+    for layout, head in _HEADS:
+        found = list(head.finditer(text))
+        if len(found) < 2:
             continue
-        glosses = code.sub(" ", text)
-        is_whole = len(set(heads)) == len(heads) and not _MISSED_CODE.search(glosses)
-        return _entries("codes", heads, found[0].start(), found[-1].end(), is_whole)
-    return None
+        heads = [match[1] for match in found]
+        is_whole = len(set(heads)) == len(heads) and not _MISSED_CODE.search(head.sub(" ", text))
+        entries = _entries(layout, heads, found[0].start(), found[-1].end(), is_whole)
+        if entries and _AND_SO_ON.search(text, entries.start):
+            entries = replace(entries, is_open=True)
+        if is_whole:
+            return entries
+        partial = partial or entries
+    return partial
 
 
 def _entries(

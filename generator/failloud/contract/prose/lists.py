@@ -1,85 +1,59 @@
-"""Decides whether a sentence gives all the values of its field. A wrong list is worse than none."""
+"""Decides whether a sentence gives all the values of its field. A wrong list is worse than none.
 
-from collections.abc import Iterator, Sequence
+    sentence = subject lead-in run ending | subject entries | subject flag
+    run      = item (separator item)+
+    item     = value gloss? | gloss "(" values ")"
+
+The weaker the lead-in, the more the subject and the run must show that these are values.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from failloud.contract.prose.entries import Entries, find_entries
 from failloud.contract.prose.grammar import CONDITION, HEDGE, NoRule, pattern, words
-from failloud.contract.prose.items import QUOTED, Run, read_run
+from failloud.contract.prose.hedges import (
+    is_composite,
+    is_conditional,
+    is_hedged,
+    is_of_something_else,
+    is_scale,
+)
+from failloud.contract.prose.items import QUOTED, Run, read_flag, read_run
+from failloud.contract.prose.lead_ins import ANNOUNCEMENT, LeadIn, lead_ins, subject_of
 
-_COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|\d{1,2})"
-_ANNOUNCEMENT = (
-    rf"\b(?:one of (?:the following|these|(?:the )?{_COUNT})\b[\w ]{{0,60}}?(?=:|- | - )"
-    rf"|{_COUNT} (?:\w{{1,20}} )?(?:values|states|statuses|options)(?=:)"
-    r"|one of(?: either)?"
-    r"|(?:possible|valid|accepted|acceptable|allowed|allowable|permitted|permissible|supported"
-    r"|expected|available|following) (?:values|options|choices|states|statuses|types|codes)"
-    r"(?: (?:for|of) (?:this|the) \w{1,30})?(?: \(\w{1,20}\))?(?: (?:are|is))?(?: either)?"
-    r"|(?:values|options|choices)(?: (?:are|can be|will be|must be|being)(?: either)?|(?= ?[:=]))"
-    r"|enum(?:eration)?(?: of| values)?|(?:^|(?<=values are ))(?:restricted|limited) to)(?!\w)"
-)
-_LEAD_IN = r" ?[:=\u2013\u2014]? ?(?:- )?"
-_ANNOUNCED = pattern(_ANNOUNCEMENT + _LEAD_IN)
-_ALTERNATIVES = pattern(
-    r"(?:^|[,;:(] ?|[-\u2013\u2014] |^\w{1,30} (?=(?:can|must|will) (?:only )?be either))"
-    r"(?:(?:it|which|this|(?:the |this )?(?:value|field|column))(?: |(?='s)))?"
-    r"(?:(?:(?:can|may|must|will|should)(?: only| always| either)? (?:be|contain)|is|'s|always)"
-    r"(?: always)?(?: set to)?(?: either)?|either)\b" + _LEAD_IN
-)
-_FIRM = pattern(r"either|\bbe\b|always")
-_FLAG = pattern(r"(?:^|[,;:(] ?|^(?:value is|equals|set to|returns) )(?=[01] (?:if|for|when) )")
-_WHETHER = pattern(r"^(?:\w{1,12},? ){0,2}whether (?!or not)[\w ]{1,80}? (?=['\"`“])")
-_OPENING = pattern(r"^(?:\w{1,12}, )?(?=['\"`“])| - (?=['\"`“])")
-_PLURAL = pattern(r"^(?:the )?\w{2,30}s are ")
-_ASIDE = pattern(r"(?<= )\((?:one of )?|: ")
-_PIPES = pattern(r"^|: |(?<= )\(|[-\u2013\u2014] ")
-
-_CATEGORY = pattern(
-    r"\b(?:type|status|state|unit|kind|category|level|mode|tier|direction|frequency|edition|class"
-    r"|stage|priority|severity|gender|role|indicator|flag|method|period|granularity|phase"
-    r"|platform)\b"
-)
-_NEGATION = pattern(r"(?:\b(?:not|never|no|neither|cannot|other than|excluding)|n't)\b[\w ]{0,20}$")
-_ELSEWHERE = pattern(r"\b(?:by|from|in|with|on|than|least|that (?:is|are|has|have)) $")
-_COMPOSITE = pattern(
-    r"\b(?:arrays?|json|list of|comma.(?:separated|delimited)|concatenat\w{1,4}|combination"
-    r"|composite|surrogate|hash(?:ed)?|one or more|(?:count|number|sum|total) of|format(?:ted)?)\b"
-)
-_OPEN_ENDED = pattern(
-    r"\b(?:(?:others?|more|additional|further|new|custom)(?: \w{1,20})? (?:may|might|can|could|will"
-    r"|to be|tbd|are possible|exist|are allowed|are added)"
-    r"|not (?:an? )?(?:exhaustive|complete list)"
-    r"|non-?exhaustive|(?:can|may|could|might) also (?:be|contain|take|hold)"
-    r"(?! null| empty \(null)|also possible"
-    r"|free.?(?:text|form)|(?:and|or|among|plus) (?:others|more)(?=[.)]|$)|case.insensitive"
-    r"|any ?(?:other|thing else)(?: \w{1,20})? (?:is|are) (?:allowed|accepted|kept|passed))"
-)
-_AFTERTHOUGHT = pattern(
-    r"\W{0,3}(?:etc\b|and so on|for example|for instance|e\.g\.?\W*$)|.{0,2}(?:\.\.|…)"
-)
 _ENDING = pattern(
-    r"[)\]}]|$|;| [-\u2013\u2014] |, (?:the|which|where|with)\b"
+    r"[)\]}](?!,? or )|$|(?:;|, the\b)(?! ?['\"`]|.{0,80}?\b(?:or|if|when|unless|except|otherwise"
+    r"|else|for)\b)| [-\u2013\u2014] |, (?:which|where|with)\b"
     r"|,? (?:depending|based on|according|indicating|representing|describing|denoting|respectively"
     r"|to (?:indicate|differentiate|distinguish|show|denote))\b"
     r"|,? (?:and|but) (?:is )?(?:never|not) null"
     r"|, may ?be null$|,? and (?:indicates|represents)\b| for this \w{1,20}$"
 )
 _GOES_ON = pattern(
-    rf" ?[,|/]|[ .]?(?:{QUOTED})|.{{0,80}}?\b(?:or|if|when|unless|except|otherwise|else|for)\b"
+    rf" ?[,;|/]|[ .]?(?:{QUOTED})|.{{0,80}}?\b(?:or|if|when|unless|except|otherwise|else|for)\b"
 )
 _LISTS_SOMETHING = pattern(r"(?:one of|possible|valid|accepted|allowed)\b.{0,200}?(?:[,|]| or )")
-_GROUP = pattern(r"(?:either | or )[\w -]{1,40} \(")
-_VAGUE = words("blank empty missing more another similar something anything maybe")
-_MAX_ATTEMPTS = 8
+_THE_FIELD = pattern(
+    r"(?:^|[,;:(\u2013\u2014-] ?)(?:(?:it|which|this|(?:the |this )?(?:values?|field|column)) ?)?$"
+)
+_WITHIN_A_LIST = pattern(
+    r"(?:['\"`”\d)]|[,:(] ?[\w-]{1,30}|(?<!indicates) (?:if|when|for) [^,]{1,50}), $"
+)
+_NOUN = pattern(r"(?:(?:the|this|each|an?) )?\w{1,30} |(?:classif|categori)\w{3,4} [\w ]{1,40} ")
+_OTHER_NOUNS = pattern(r" of (?:the |its )?\w{2,30}[^\Wisu]s \($|^source: $")
+_NOTES = words("nullable lowercase uppercase width height lat latitude")
+_FIRM = pattern(r"either|\bbe\b|always|\bas\b")
+_CLAUSE = pattern(r"\b(?:that|which|who|is|are|was|were|has|have)\b")
 
 _EXAMPLES = NoRule("it gives examples, and not every value", is_remark=True)
+_CONDITIONAL = NoRule("its list holds only under a condition; give the rule a `where`")
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     values: tuple[str, ...]
-    is_announced: bool
+    is_announced: bool = False
     """The sentence says that these are the values, where others only imply it."""
 
 
@@ -87,19 +61,17 @@ def read_list(sentence: str) -> Listing | NoRule | None:
     entries = find_entries(sentence)
     if entries and (reading := _from_entries(sentence, entries)):
         return reading
-    if grouped := _from_groups(sentence):
-        return grouped
     why = None
-    for reading in _inline_readings(sentence):
+    for kind, start, end in lead_ins(sentence):
+        if kind == "announcement":
+            reading = _announced(sentence, start, end)
+        else:
+            reading = _implied(sentence, kind, start, end)
         if isinstance(reading, Listing):
             return reading
         why = why or reading
-    return why
-
-
-def is_open_ended(prose: str) -> bool:
-    """Somewhere, perhaps sentences after the list, it allows for other values."""
-    return bool(_OPEN_ENDED.search(prose))
+    flag = read_flag(sentence)
+    return Listing(flag) if flag and not is_hedged(sentence) and not is_composite(sentence) else why
 
 
 def rewording(values: Sequence[str]) -> str:
@@ -112,187 +84,140 @@ def _spelled(value: str) -> str:
 
 
 def _from_entries(sentence: str, entries: Entries) -> Listing | NoRule | None:
-    before = sentence[: entries.start]
-    cue = _ANNOUNCED.search(before, max(len(before) - 120, 0))
-    if HEDGE.search(before):
+    before = sentence[: entries.start].removesuffix("where ")
+    cue = ANNOUNCEMENT.search(before, max(len(before) - 120, 0))
+    subject = subject_of(before)
+    if is_hedged(before):
         return _EXAMPLES
-    if not cue and entries.layout != "codes" and not _names_a_category(before, entries):
+    if cue and is_of_something_else(before[: cue.start()]):
         return None
-    last_gloss = sentence[entries.end :]
-    is_open = entries.layout == "codes" and last_gloss.rstrip(")").endswith((", etc", "..", "…"))
-    is_definition = before.lower().startswith(("whether", "indicat"))
-    is_conditional = not is_definition and CONDITION.search(before)
-    is_aside = cue and _is_aside(before[: cue.start()])
-    if is_open or is_conditional or is_aside or _COMPOSITE.search(before):
+    is_definition = subject == "flag" and not CONDITION.match(before.removeprefix("Whether"))
+    if entries.is_open or is_composite(before) or (CONDITION.search(before) and not is_definition):
         return None
-    if not cue and _is_scale(entries.values):
+    if not cue and entries.layout == "codes" and is_scale(entries.values, subject == "quantity"):
         return None
+    if not cue and entries.layout != "codes":
+        is_plain = entries.is_whole and not any(" " in value for value in entries.values)
+        if not is_plain or not (
+            subject == "category" or (entries.layout == "words" and subject == "unknown")
+        ):
+            return None
     if not entries.is_whole or len(entries.values) < 2:
         return NoRule("some entries of its list name no single value", rewording(entries.values))
     return Listing(entries.values, is_announced=bool(cue))
 
 
-def _is_scale(values: tuple[str, ...]) -> bool:
-    """`1 = worst, 10 = best` names the two ends alone."""
-    if len(values) != 2 or not all(value.isdecimal() and len(value) < 9 for value in values):
-        return False
-    return abs(int(values[0]) - int(values[1])) > 1
-
-
-def _names_a_category(before: str, entries: Entries) -> bool:
-    is_plain = entries.is_whole and not any(" " in value for value in entries.values)
-    return is_plain and len(before) < 80 and bool(_CATEGORY.search(before))
-
-
-def _from_groups(sentence: str) -> Listing | None:
-    """`either manual (a, b) or automatic (c, d)`: the values are those in the brackets."""
-    if "ither " not in sentence:  # a quick test, for `either` with or without a capital
-        return None
-    groups = islice(_GROUP.finditer(sentence), _MAX_ATTEMPTS)
-    runs = [read_run(sentence, group.end()) for group in groups]
-    if len(runs) < 2 or runs[-1].end != len(sentence) - 1 or HEDGE.search(sentence):
-        return None
-    if not all(_is_group(run, sentence) for run in runs):
-        return None
-    return Listing(tuple(value for run in runs for value in run.values), is_announced=True)
-
-
-def _is_group(run: Run, sentence: str) -> bool:
-    has_codes = len(run.items) > 1 and any(item.is_code for item in run.items)
-    return has_codes and sentence.startswith(")", run.end) and _is_plain(run)
-
-
-def _inline_readings(sentence: str) -> Iterator[Listing | NoRule | None]:
-    """One reading for each place where a list could start, the surest first."""
-    for cue in islice(_ANNOUNCED.finditer(sentence), _MAX_ATTEMPTS):
-        yield _announced(sentence, cue.start(), cue.end())
-    for opening, fits in (
-        (_PIPES, _is_piped),
-        (_ALTERNATIVES, _is_choice),
-        (_FLAG, _is_flag),
-        (_WHETHER, _is_quoted_choice),
-        (_OPENING, _is_bare_choice),
-        (_PLURAL, _is_code_series),
-        (_ASIDE, _is_category_aside),
-    ):
-        for cue in islice(opening.finditer(sentence), _MAX_ATTEMPTS):
-            run = read_run(sentence, cue.end())
-            before, after = sentence[: cue.end()], sentence[run.end :]
-            if len(run.values) < 2 or not fits(run, before, after) or not _is_plain(run):
-                continue
-            if HEDGE.search(before) or _AFTERTHOUGHT.match(after):
-                yield _EXAMPLES
-            elif not _is_aside(before) and (opening is _WHETHER or not _has_condition(before)):
-                yield Listing(run.values, is_announced=False) if _ends_cleanly(run, after) else None
-
-
 def _announced(sentence: str, cue: int, start: int) -> Listing | NoRule | None:
-    is_bracketed = sentence.startswith(("(", "[", "{"), start)
-    run = read_run(sentence, start + 1 if is_bracketed else start)
+    run = read_run(sentence, start + sentence.startswith(("(", "[", "{"), start))
     before, after = sentence[:cue], sentence[run.end :]
-    if HEDGE.search(before) or HEDGE.match(sentence, start) or _AFTERTHOUGHT.match(after):
+    if is_hedged(before, after) or HEDGE.match(sentence, start):
         return _EXAMPLES
-    if _is_aside(before) or (len(run.items) < 2 and not _LISTS_SOMETHING.match(sentence, cue)):
+    is_list = len(run.items) > 1 or _LISTS_SOMETHING.match(sentence, cue)
+    if not is_list or is_of_something_else(before):
         return None
-    if _has_condition(before):
-        return NoRule("its list holds only under a condition; give the rule a `where`")
-    has_phrases = sum(item.is_phrase for item in run.items) * 2 >= len(run.items)
-    is_clear = not has_phrases or "|" in run.separators
-    if len(run.values) > 1 and is_clear and _is_plain(run) and _ends_cleanly(run, after):
+    if is_conditional(before):
+        return _CONDITIONAL
+    if run.is_plain and (run.is_piped or not run.is_wordy) and _ends_cleanly(run, after):
         return Listing(run.values, is_announced=True)
-    return NoRule(
-        "it looks like a closed list, but its values are not clear", rewording(run.values)
+    reason = "it looks like a closed list, but its values are not clear"
+    return NoRule(reason, rewording(run.values))
+
+
+def _implied(sentence: str, kind: LeadIn, cue: int, start: int) -> Listing | NoRule | None:
+    run = read_run(sentence, start)
+    subject, before, after = sentence[:cue], sentence[:start], sentence[run.end :]
+    if not run.is_plain:
+        return None
+    if kind == "verb":
+        fits = _completes_verb(run, subject, sentence[cue:start])
+    elif kind == "question":
+        fits = _answers_question(run, before, after)
+    else:
+        fits = run.is_piped or (_stands_apart(before, after) and _stands_beside(run, before))
+    if not fits:
+        return None
+    if is_hedged(before, after) or HEDGE.match(sentence, start):
+        return _EXAMPLES
+    is_bracketed = subject.endswith("(") and after.startswith(")")
+    is_governed = kind != "question" and is_conditional(subject if is_bracketed else before)
+    if is_governed or is_of_something_else(before) or not _ends_cleanly(run, after):
+        return None
+    return Listing(run.values)
+
+
+def _completes_verb(run: Run, subject: str, verb: str) -> bool:
+    """`It is either a or b`, `the status can be a, b or c`."""
+    is_coded = all(item.is_code for item in run.items if not item.is_null)
+    is_one_noun = bool(_NOUN.fullmatch(subject)) and (
+        "either" in verb or (is_coded and len(run.items) > 2 and subject.count(" ") == 1)
     )
-
-
-def _is_aside(before: str) -> bool:
-    """What follows is ruled out, or is not the field's whole value."""
-    near = before[-40:]
-    return bool(_ELSEWHERE.search(near) or _NEGATION.search(near) or _COMPOSITE.search(before))
-
-
-def _has_condition(before: str) -> bool:
-    """A condition that ends in a comma or runs into the list governs it; a definition does not."""
-    condition = CONDITION.search(before)
-    if not condition:
+    is_category = subject_of(subject) == "category" and not _CLAUSE.search(subject)
+    if not (_THE_FIELD.search(subject[-30:]) or is_one_noun or is_category):
         return False
-    is_set_off = before.rstrip().lower().endswith((":", "(", ",", "-", ", either", ": either"))
-    return not is_set_off or (condition.start() == 0 and condition[0].lower() != "whether")
+    if run.is_glossed_codes:  # but `'No limit' if ...` is a special case of some other value
+        return run.is_inverted or not any(" " in value for value in run.values)
+    if any(item.is_phrase for item in run.items) or run.names_columns:
+        return False
+    if "and" in run.separators:
+        return is_coded and verb.startswith("are")
+    is_firm = bool(_FIRM.search(verb))
+    are_verbs = len(run.items) == 2 and all(item.text.endswith("ed") for item in run.items)
+    if is_coded:
+        return is_firm or run.is_choice or verb.startswith("are")
+    return is_firm and run.is_choice and ("either" in verb.lower() or not are_verbs)
 
 
-def _is_plain(run: Run) -> bool:
-    """Its items are all values, and none describes a kind of value."""
-    if set(run.separators) == {"|"}:
+def _answers_question(run: Run, before: str, after: str) -> bool:
+    """`Indicates whether it is 'a' or 'b'`; but `Whether it is 'a' or 'b'` may be a boolean."""
+    is_boolean = before.lower().startswith(("whether", "bool", "flag", "true"))
+    return run.is_quoted and run.is_choice and after.count(" ") < 2 and not is_boolean
+
+
+def _stands_beside(run: Run, before: str) -> bool:
+    """After a bracket, a colon or a dash, or alone: `Size class (S, M, L)`."""
+    subject, is_bracketed = subject_of(before), before.endswith(("(", "["))
+    if run.is_yes_or_no:
         return True
-    items = [item for item in run.items if not item.is_null]
-    bare = [item for item in items if not item.is_quoted]
-    is_mixed = len(bare) < len(items) and any(not item.is_code for item in bare)
-    is_vague = any(item.text == "not" or _VAGUE.intersection(item.text.split()) for item in bare)
-    return not is_mixed and not is_vague
+    if run.names_columns or ")" in before:
+        return False
+    if run.is_inverted:  # it may be a series of abbreviations
+        is_whole_phrase = subject == "unknown" and not is_bracketed
+        are_letters = all(len(value) == 1 for value in run.values)
+        return subject == "category" or (is_whole_phrase and (run.is_choice or are_letters))
+    if run.is_glossed_codes:
+        return not is_scale(run.values, subject == "quantity")
+    if run.is_quoted and run.is_choice and not is_bracketed:
+        return True
+    if subject in ("flag", "quantity") or run.is_wordy:
+        return False
+    if run.is_quoted:
+        return subject == "category" or is_bracketed
+    if not before or before.endswith(", "):
+        return False
+    if subject == "category":
+        return not _is_note(run, before) and not (is_bracketed and "and" in run.separators)
+    return len(run.items) > 2 and ("/" in run.separators or (run.is_choice and not is_bracketed))
+
+
+def _is_note(run: Run, before: str) -> bool:
+    """`Status (nullable, lowercase)` and `Status of the files (scans, labels)` list no statuses."""
+    is_two_words = run.separators == (",",) and "".join(run.values).islower()
+    return is_two_words or not _NOTES.isdisjoint(run.values) or bool(_OTHER_NOUNS.search(before))
+
+
+def _stands_apart(before: str, after: str) -> bool:
+    """It ends the sentence, or is in brackets right after its subject, and is in no longer list."""
+    if _WITHIN_A_LIST.search(before[-60:]):
+        return False
+    if not after.rstrip(")]") or after.startswith((" indicating", ", depending", " depending")):
+        return True
+    noun = before[:-2].rpartition(" ")[2]
+    is_closed = before.endswith("(") and after.startswith(")") and "(" not in after
+    subject = subject_of(before)
+    is_next_to_subject = subject in ("category", "flag") and subject == subject_of(noun)
+    return is_closed and len(before) < 40 and is_next_to_subject
 
 
 def _ends_cleanly(run: Run, after: str) -> bool:
-    if after.startswith(")") and after[1:].startswith((" or ", ", or ")):
-        return False
-    if _ENDING.match(after):
-        return not (after.startswith((";", ", the")) and _GOES_ON.match(after, 1))
     is_delimited = run.items[-1].is_quoted or run.items[-1].has_gloss
-    return is_delimited and not _GOES_ON.match(after)
-
-
-def _is_piped(run: Run, before: str, after: str) -> bool:
-    return set(run.separators) == {"|"}
-
-
-def _is_choice(run: Run, before: str, after: str) -> bool:
-    """`either a or b`, `can be a, b or c`."""
-    if any(item.is_phrase for item in run.items) or "and" in run.separators:
-        return False
-    cue = before[-20:]
-    if all(item.is_quoted or item.is_null for item in run.items):
-        return bool(_FIRM.search(cue)) or "or" in run.separators
-    are_participles = all(item.text.endswith("ed") for item in run.items)
-    is_pair_of_verbs = are_participles and len(run.items) == 2 and "either" not in cue.lower()
-    is_columns = all(item.text.endswith(("_id", "_at", "_date")) for item in run.items)
-    is_series = "or" in run.separators or all(item.is_code for item in run.items)
-    return bool(_FIRM.search(cue)) and is_series and not is_pair_of_verbs and not is_columns
-
-
-def _is_flag(run: Run, before: str, after: str) -> bool:
-    """`1 if it failed, 0 otherwise`."""
-    return after in ("", ")") and all(
-        item.has_gloss and (item.text.isdigit() or item.is_null) for item in run.items
-    )
-
-
-def _is_quoted_choice(run: Run, before: str, after: str) -> bool:
-    """`Indicates whether it is 'a' or 'b'`; but `Whether it is 'a' or 'b'` may be a boolean."""
-    is_boolean = before.lower().startswith(("whether", "bool", "flag", "true"))
-    is_quoted = all(item.is_quoted for item in run.items)
-    return is_quoted and not is_boolean and run.separators[-1] == "or" and after.count(" ") < 2
-
-
-def _is_bare_choice(run: Run, before: str, after: str) -> bool:
-    """`'a' or 'b'`, and no more."""
-    is_quoted = all(item.is_quoted or item.is_null for item in run.items)
-    ends_there = not after or after.startswith(" indicating")
-    return is_quoted and run.separators[-1] == "or" and ends_there
-
-
-def _is_code_series(run: Run, before: str, after: str) -> bool:
-    """`Grades are A, B or C`."""
-    return not after and len(run.items) > 2 and all(item.is_code for item in run.items)
-
-
-def _is_category_aside(run: Run, before: str, after: str) -> bool:
-    """`Size class (S, M, L)`."""
-    if not _CATEGORY.search(before) or len(before) > 100 or ")" in before or "(" in after:
-        return False
-    follows_category = _CATEGORY.fullmatch(before.removesuffix(" (").rpartition(" ")[2])
-    is_early_choice = follows_category and len(before) < 40 and "or" in run.separators
-    closing = ")" if before.endswith("(") else ""
-    if after != closing and not (is_early_choice and after.startswith(")")):
-        return False
-    is_choice = "or" in run.separators and not any(item.is_phrase for item in run.items)
-    is_codes = all(item.is_code for item in run.items) and "and" not in run.separators
-    return (is_choice or is_codes) and not any(item.text.endswith("_id") for item in run.items)
+    return bool(_ENDING.match(after)) or (is_delimited and not _GOES_ON.match(after))

@@ -6,7 +6,8 @@ from dataclasses import replace
 from failloud.contract.prose.bounds import has_exception, read_bounds, read_required
 from failloud.contract.prose.entries import find_entries
 from failloud.contract.prose.grammar import NoRule, pattern, words
-from failloud.contract.prose.lists import Listing, is_open_ended, read_list, rewording
+from failloud.contract.prose.hedges import is_open_ended, lone_values
+from failloud.contract.prose.lists import Listing, read_list, rewording
 from failloud.contract.prose.policy import read_policy
 from failloud.contract.prose.sentences import sentences
 from failloud.contract.prose.timezones import read_timezone
@@ -31,7 +32,7 @@ _TOKEN = pattern(r"[a-z]+|[^a-z\s.']")
 _Reading = list[Rule] | NoRule
 
 # A reader is tried only on a sentence that has one of its cues, since patterns are slow.
-_LIST_CUES = words("| , ; = : or and - * enum values")
+_LIST_CUES = words("| , ; = : / or and - * enum values otherwise else")
 _READERS: tuple[tuple[Callable[[str], _Reading], frozenset[str]], ...] = (
     (read_required, words("null nonnull nullable missing present populated required mandatory")),
     (
@@ -73,7 +74,12 @@ def read_prose(node: Node, field: Field) -> Iterator[Rule | Unenforced]:
         readings = [_checked_bounds(reading, field, clauses) for reading in readings]
         statements = [said for reading in readings if isinstance(reading, list) for said in reading]
         reasons = [reading for reading in readings if isinstance(reading, NoRule)]
-        placed = [rule.on(field, clause) for rule in statements]
+        implied = replace(
+            clause, is_implied=isinstance(listing, Listing) and not listing.is_announced
+        )
+        placed = [
+            rule.on(field, implied if isinstance(rule, OneOf) else clause) for rule in statements
+        ]
         moves += _only(Transitions, placed)
         yield from (rule for rule in placed if rule not in moves)
         is_exception = moves and not statements and qualifies_transitions(clause.sentence)
@@ -130,7 +136,9 @@ def _listings(clauses: list[Clause], tokens: list[set[str]]) -> list[Listing | N
     listings = [listing for listing in found if isinstance(listing, Listing)]
     if not listings:
         return found
-    if any(_opens_list(clause) for clause in clauses):
+    listed = {value.lower() for listing in listings for value in listing.values}
+    lone = lone_values([clause.sentence for clause in clauses])
+    if lone - listed or any(_opens_list(clause) for clause in clauses):
         reason = "the description allows for values beyond its list"
         return [
             NoRule(reason, rewording(each.values), is_remark=True)

@@ -12,7 +12,9 @@ from failloud.rules import Clause
 
 _PARAGRAPH = pattern(r"\n[ \t\r]*\n")
 _STOP = pattern(r"[.!?][\"”*]{0,2} |\n")
-_ABBREVIATION = pattern(r"(?:\b(?:e\.g|i\.e|eg|ie|ex|vs|approx|incl|u\.s|mrs?|ms|dr)|\.\.)\.$")
+_ABBREVIATION = pattern(
+    r"(?:\b(?:e\.g|(?-i:z\.? ?B|z|p)|ej|bijv|i\.e|eg|ie|ex|vs|approx|incl|u\.s|mrs?|ms|dr)|\.\.)\.$"
+)
 
 
 def sentences(node: Node) -> Iterator[Clause]:
