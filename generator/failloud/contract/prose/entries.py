@@ -31,8 +31,8 @@ _HEADS: tuple[tuple[_Layout, Pattern[str]], ...] = (
     ("words", pattern(rf"{_BOUNDARY}({_WORD}) ?= ?{_GLOSS_OF_WORD}")),
 )
 _MISSED_CODE = pattern(
-    r"(?:[,;.] | or | and )\d{1,6}(?:[,:+-]| or |$)|\b\d{1,6}\+? [-\u2013] (?!\d)|(?<![<>!])="
-    r"|[,;] (?:or |and )?(?-i:[A-Z]{2,9}) - |\b(?!note)(?-i:[A-Z]{2,9}): "
+    r"(?:[,;.] | or | and )\d{1,6}(?:[,:+-]|\w{1,20} - | or |$)|\b\d{1,6}\+? [-\u2013] (?!\d)"
+    r"|(?<![<>!])=|[,;] (?:or |and )?(?-i:[A-Z]{2,9}) - |\b(?!note)(?-i:[A-Z]{2,9}): "
 )
 _AND_SO_ON = pattern(r"(?:,? etc|\.\.|…)[.)]{0,3}$|, (?:\.\.\.|…)")
 
@@ -82,7 +82,8 @@ def _bullets(text: str) -> Entries | None:
         heads, is_unclear = heads[::2], False
     else:
         is_bare = heads == [bullet.rstrip(".") for bullet in bullets]
-        is_unclear = may_alternate and first[1] == "-" and is_bare
+        are_quoted = {_is_quoted(head) for head in heads if head.lower() not in NULLS}
+        is_unclear = first[1] == "-" and ((may_alternate and is_bare) or len(are_quoted) > 1)
     start, end = max(first.start(1) - 1, 0), text.rfind(mark) + len(mark)
     return _entries("bullets", heads, start, end, is_whole=not is_unclear)
 
@@ -111,7 +112,7 @@ def _entries(
 ) -> Entries | None:
     if len(heads) < 2:
         return None
-    names = [head for head in heads if _is_quoted(head) or is_name(head)]
+    names = [head for head in heads if (_is_quoted(head) or is_name(head)) and "{" not in head]
     values = tuple(unquoted(name) for name in names if unquoted(name).lower() not in NULLS)
     return Entries(layout, values, start, end, is_whole and len(names) == len(heads))
 

@@ -14,7 +14,9 @@ _AFTERTHOUGHT = pattern(
     r"\W{0,3}(?:etc\b|and so on|for example|for instance|e\.g\.?\W*$)|.{0,2}(?:\.\.|…)"
 )
 _NEGATION = pattern(r"(?:\b(?:not|never|no|neither|cannot|other than|excluding)|n't)\b[\w ]{0,20}$")
-_ELSEWHERE = pattern(r"\b(?:by|from|in|with|on|than|least|means|that (?:is|are|has|have)) $")
+_ELSEWHERE = pattern(
+    r"\b(?:by|from|in|with|on|than|least|means|that (?:is|are|has|have)) $|\bin \($"
+)
 _COMPOSITE = pattern(
     r"\b(?:arrays?|json|list of|comma.(?:separated|delimited)|concatenat\w{1,4}|combination"
     r"|composite|surrogate|hash(?:ed)?|one or more|(?:count|number|sum|total) of(?<!a count of)"

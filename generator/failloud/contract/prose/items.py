@@ -116,7 +116,9 @@ class Run:
 
     @property
     def names_columns(self) -> bool:
-        return any(value.endswith(("_id", "_at", "_date", "_key")) for value in self.values)
+        return any(
+            value.endswith(("_id", "_at", "_date", "_key", "_address")) for value in self.values
+        )
 
 
 def read_run(text: str, start: int) -> Run:

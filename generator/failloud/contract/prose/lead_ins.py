@@ -59,7 +59,7 @@ def lead_ins(sentence: str) -> Iterator[tuple[LeadIn, int, int]]:
 def subject_of(before: str) -> Subject:
     """Its head noun decides: `the type of the fee` is a category, `the date of the stage` not."""
     text = _DATA_TYPE.sub("", before).rstrip(" ,:([-\u2013\u2014")
-    head = _END_OF_HEAD.split(text, maxsplit=1)[0]
+    head = _END_OF_HEAD.split(text, maxsplit=1)[0].removesuffix(" code")
     if _FLAG.search(text):
         return "flag"
     if _QUANTITY.search(head) and not _CATEGORY.fullmatch(head.rpartition(" ")[2]):

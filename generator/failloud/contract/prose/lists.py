@@ -98,9 +98,8 @@ def _from_entries(sentence: str, entries: Entries) -> Listing | NoRule | None:
         return None
     if not cue and entries.layout != "codes":
         is_plain = entries.is_whole and not any(" " in value for value in entries.values)
-        if not is_plain or not (
-            subject == "category" or (entries.layout == "words" and subject == "unknown")
-        ):
+        is_telling = entries.layout == "words" or all(map(str.isdigit, entries.values))
+        if not is_plain or not (subject == "category" or (is_telling and subject == "unknown")):
             return None
     if not entries.is_whole or len(entries.values) < 2:
         return NoRule("some entries of its list name no single value", rewording(entries.values))
@@ -176,6 +175,8 @@ def _answers_question(run: Run, before: str, after: str) -> bool:
 def _stands_beside(run: Run, before: str) -> bool:
     """After a bracket, a colon or a dash, or alone: `Size class (S, M, L)`."""
     subject, is_bracketed = subject_of(before), before.endswith(("(", "["))
+    if {"True", "TRUE"} & {*run.values} and not run.is_choice:
+        return False  # a boolean reads as `true`, so every row would fail
     if run.is_yes_or_no:
         return True
     if run.names_columns or ")" in before:
@@ -219,5 +220,7 @@ def _stands_apart(before: str, after: str) -> bool:
 
 
 def _ends_cleanly(run: Run, after: str) -> bool:
+    if run.is_piped and "|" in after:
+        return False
     is_delimited = run.items[-1].is_quoted or run.items[-1].has_gloss
     return bool(_ENDING.match(after)) or (is_delimited and not _GOES_ON.match(after))
