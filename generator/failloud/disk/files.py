@@ -82,10 +82,17 @@ class Folder:
             ) from None
 
     def _bytes(self, path: str) -> bytes:
-        # Thousands of small files: building a Path, or a buffer of the limit's size, would show.
+        # Thousands of small files: building a Path, a buffer or a context manager would show.
         name = os.path.join(self.root, path)  # noqa: PTH118
-        with os_errors("read", path), open(name, "rb") as file:  # noqa: PTH123
-            return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+        try:
+            with open(name, "rb", buffering=0) as file:  # noqa: PTH123
+                size = os.fstat(file.fileno()).st_size
+                is_within_limit = 0 < size <= MAX_FILE_BYTES
+                return (
+                    file.readall() if is_within_limit else file.read(min(size, MAX_FILE_BYTES) + 1)
+                )
+        except OSError as error:
+            raise _os_error("read", path, error) from None
 
     def apply(self, changes: Mapping[str, str | None]) -> None:
         """Write each text, and delete each file that has None.
@@ -138,4 +145,8 @@ def os_errors(verb: str, path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"cannot {verb} the file: {error.strerror}", Place(path)) from None
+        raise _os_error(verb, path, error) from None
+
+
+def _os_error(verb: str, path: str, error: OSError) -> InputError:
+    return InputError(f"cannot {verb} the file: {error.strerror}", Place(path))

@@ -24,7 +24,8 @@ RESOURCE_KINDS = ("model", "seed", "snapshot", "analysis", "macro", "test")
 
 _SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)")
 _READ = re.compile(
-    r"""\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]
+    r"""(ref|source)(?<!\wref)(?<!\wsource)  # a leading `\b` would slow the search
+        \(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]
         (?:\s*,\s*(?:v|version)\s*=\s*(?:([\d.]+|'[^']*'|"[^"]*")\s*[,)]|(\S)))?""",
     re.VERBOSE,
 )

@@ -46,6 +46,7 @@ class Properties:
         self.files = files
         self._folder = folder
         self._entries = cache(self._read_entries)
+        self._words = cache(self._read_words)
         self._index = cache(self._read_names)
         self._files_by_word: dict[str, list[str]] = defaultdict(list)
 
@@ -64,9 +65,10 @@ class Properties:
                 for entry in self.of(replace(relation, version=""), mentioning)
                 for node in describing(entry.node, relation.version)
             ]
-        paths = self._files_naming(relation.name)
-        if relation.source:
-            paths &= self._files_naming(relation.source)
+        # Many sources may have a table of one name, so the source is looked for first.
+        paths = self._files_naming(relation.source or relation.name)
+        if word := _FIRST_WORD.findall(relation.name)[0]:
+            paths = {path for path in paths if not self._words(path).isdisjoint((word, "*"))}
         paths = {path for path in paths if any(word in self.texts[path] for word in mentioning)}
         return [entry for entry in self._in(paths, relation.name) if entry.relation == relation]
 
@@ -106,13 +108,16 @@ class Properties:
     def texts(self) -> dict[str, str]:
         return {path: self._folder.skim(path) for path in self.files}
 
+    def _read_words(self, path: str) -> frozenset[str]:
+        return frozenset(map("".join, _NAME.findall(self.texts[path])))
+
     def _read_names(self, wanted: str) -> None:
         """Index the files that may name this. After a few searches, it pays to index them all."""
         is_choosy = self._index.cache_info().misses <= _FEW_SEARCHES
         for path, text in list(self._unindexed.items()):
             if not is_choosy or wanted in text or "*" in text:
                 del self._unindexed[path]
-                for word in set(map("".join, _NAME.findall(text))):
+                for word in self._words(path):
                     self._files_by_word[word].append(path)
 
     @cached_property

@@ -9,8 +9,10 @@ def stem(path: str) -> str:
 
 def suffix(path: str) -> str:
     """`.sql`, of `a.sql`, `a.SQL` and `a.sql.j2`."""
-    name = path.rpartition(".")[0] if has_jinja_suffix(path) else path
-    return name[name.rfind(".") :].lower()
+    name = path.lower()
+    if name.endswith(JINJA_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return name[name.rfind(".") :]
 
 
 def has_jinja_suffix(path: str) -> bool:

@@ -21,7 +21,7 @@ from failloud.sql.jinja.unknown import UNKNOWN, Unknown
 _GUARD = "guard_incremental"
 _OPT_OUT = "failloud_guard"
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
-_CONFIG = re.compile(r"(?<![\w.])config\s*\(")
+_CONFIG = re.compile(r"config(?<![\w.]config)\s*\(")
 _CALL = re.compile(r"""\{\{-?\s*(config\s*\((?:[^'"{}]|'[^']*'|"[^"]*"|\{|\}(?!\}))*+)\}\}""")
 _BLOCK = re.compile(r"\{%(?![-+]?\s*set\s+\w+\s*=)")
 _UNKNOWABLE = re.compile(r"target\.(?!name|type)|var\([^(),]*\)")
