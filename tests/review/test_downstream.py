@@ -46,6 +46,7 @@ DROPS = {
     "seed_in": (lines("select 1 from ORDERS", "where status in (select status from {{ ref('labels') }})"), "error", 2),
     "other_value": (lines("-- failloud: allow value-dropped(gone) why", f"select * from ORDERS where status in ({ALL})"), "error", 2),
     "star": (behind("select {{ dbt_utils.star(ref('staged'), 'o', ['id'], 'o_', '_x') }} from ORDERS o", "o_status_x"), "error", 2),
+    "looked_up": (behind("select * from {{ adapter.get_relation(schema=source('shop', 'orders').schema, identifier='orders') }}"), "error", 2),
     "unioned": (behind("{{ dbt_utils.union_relations([ref('staged'), source('shop', 'lookup')]) }}"), "error", 2),
     "deduped": (behind("{{ dbt_utils.deduplicate(ref('staged'), 'id', 'at_ desc') }}"), "error", 2),
     "fivetran": (behind("select {{ fivetran_utils.fill_staging_columns(adapter.get_columns_in_relation(ref('staged')), [{'name': 'status', 'alias': 'state'}]) }} {{ fivetran_utils.source_relation() }} from {{ var('orders') }}", "state"), "error", 2),
@@ -65,6 +66,7 @@ QUIET = {
 LOST = {
     "macro": lines("select id,", "{{ acme.columns() }}", "from ORDERS"),
     "whole": "{{ acme.latest(ref('staged')) }}",
+    "by_var": "select * from {{ acme.latest(var('orders')) }}",
     "broken": lines("select status from ORDERS where ((("),
 }
 

@@ -11,7 +11,8 @@ from failloud.sql.origin import Origin
 from failloud.sql.workspace import Workspace
 
 _STAR = re.compile(r"(?:select|distinct|[,.])\s*\*")
-_MACRO_CALL = re.compile(r"\{\{-?\s*(?!ref\b|source\b|config\b|var\b)([\w.]+)\s*\(")
+_MACRO_CALL = re.compile(r"\{\{-?\s*(?!ref\b|source\b|config\b|var\b|dbt\.)([\w.]+)\s*\(")
+_VAR = re.compile(r"""\bvar\(\s*['"](\w+)""")
 _PROJECTION = re.compile(r"\.select\(|\[\[")
 
 
@@ -24,7 +25,9 @@ def why_lost(
     """None if it can be followed, or if the model plainly does not read it."""
     project = workspace.project
     path, text = project.code_files[model], project.code_of(model).lower()
-    parents = project.relations_named_in(project.code_of(model)) & carriers.keys()
+    code = project.code_of(model)
+    held = (str(project.variables.get(name)) for name in _VAR.findall(code))
+    parents = project.relations_named_in(" ".join((code, *held))) & carriers.keys()
     names = set().union(*(carriers[parent] for parent in parents or carriers))
     is_named = not names.isdisjoint(re.findall(r"\w+", text))
     if path.endswith(".py"):
@@ -40,6 +43,9 @@ def why_lost(
             line = text.count("\n", 0, call.start()) + 1 if call else 1
             what = f"the macro {call[1]}" if call else "its Jinja"
             return InputError(f"only dbt can tell what {what} gives", Place(path, line))
+    if file.scripts and not file.scripts[0].sql.strip():
+        cause = "its Jinja gives no SQL with the project's own vars"
+        return InputError(cause, Place(path)) if parents and is_named else None
     is_read = file.scripts and file.scripts[0].is_parsed
     if is_read or not parents or not (is_named or _STAR.search(text) or calls):
         return None

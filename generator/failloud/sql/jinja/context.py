@@ -65,7 +65,8 @@ def dbt_context(
         "deduplicate": packages.deduplicate,
         "pivot": packages.pivot,
     }
-    adapter = {"dispatch": dispatch, "quote": lambda column: column}
+    adapter: dict[str, Any] = {"dispatch": dispatch, "quote": lambda column: column}
+    adapter["get_relation"] = packages.get_relation
     return {
         "ref": ref,
         "source": lambda source, table: RelationName.of(Relation(str(table), str(source))),

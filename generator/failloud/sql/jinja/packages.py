@@ -14,6 +14,12 @@ def relation_in_var(project: Project, value: object) -> RelationName | None:
     return RelationName.of(min(named)) if len(named) == 1 else None
 
 
+def get_relation(*args: object, **named: object) -> Unknown:
+    """`adapter.get_relation`, which Fivetran's macros give the parts of a source."""
+    given = (each for each in (*args, *named.values()) if isinstance(each, RelationName))
+    return next(given, Unknown.named("adapter_get_relation"))
+
+
 def star(*args: Any, **named: Any) -> str:
     named |= dict(zip(("from", "relation_alias", "except", "prefix", "suffix"), args, strict=False))
     sql = f"{named['relation_alias']}.*" if named.get("relation_alias") else "*"
