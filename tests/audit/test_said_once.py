@@ -103,6 +103,13 @@ def test_a_default_that_a_file_repeats_is_one_finding(project):
     assert [each["details"]["lines"] for each in project.findings("audit")] == [[1, 2]]
 
 
+def test_a_repeated_sentinel_is_one_note_unless_all_are_asked_for(project):
+    case = LABEL.replace("{{ c }}", "status").replace("gone", "unknown")
+    project.write({"models/a.sql": f"select {case} as a,\n{case} as b from t"})
+    assert [each["details"]["lines"] for each in project.findings("audit")] == [[1, 2]]
+    assert [each["line"] for each in project.findings("audit", "--all")] == [1, 2]
+
+
 def test_athena_is_a_dialect(project):
     own = "{% if target.type == 'athena' %}" + LABEL + "{% endif %}"
     project.write(macro(own) | caller("a", "lost") | {"failloud.yml": "dialect: athena"})

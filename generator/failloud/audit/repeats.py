@@ -29,6 +29,8 @@ def _cause(finding: Finding) -> Hashable:
             return finding.details.get("macro")
         case "silent-default":
             return finding.place.path, finding.message
+        case "silent-else" if finding.severity == "note":
+            return finding.place.path, finding.message
     return None
 
 

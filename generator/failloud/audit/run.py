@@ -52,7 +52,9 @@ def audit_project(project: Project, options: AuditOptions) -> Report:
         remarks.append(f"Wrote {count(len(baseline.entries), 'finding')} to {BASELINE_FILE}.")
     new, accepted = baseline.split(found)
     findings = project.settings.with_severities(_with_decline(each, declined) for each in new)
-    findings = folded(findings, None if options.paths else Place(PROJECT_FILE))
+    listed = [each for each in findings if options.list_all and each.rule == "silent-else"]
+    others = (each for each in findings if not options.list_all or each.rule != "silent-else")
+    findings = [*folded(others, None if options.paths else Place(PROJECT_FILE)), *listed]
     if options.list_all:
         findings += (*accepted, *harmless)
 

@@ -41,6 +41,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and syntax trees are many small objects, which the default scans again and again.
+        gc.set_threshold(100_000, 10, 10)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -57,6 +59,4 @@ def main() -> None:
 
     Exit status: 0 clean, 1 findings, 2 the job could not be done.
     """
-    # Syntax trees are many small objects, and the default threshold scans them again and again.
-    gc.set_threshold(100_000, 10, 10)
     atexit.register(gc.freeze)
