@@ -1,0 +1,1 @@
+"""`failloud drill`: which faults in a source would leave every test green."""
