@@ -64,3 +64,13 @@
     {%- set pointer = '/' ~ path | map('replace', '~', '~0') | map('replace', '/', '~1') | join('/') -%}
     json_extract_string(cast({{ json }} as json), {{ failloud._literal(pointer) }})
 {%- endmacro %}
+
+
+{% macro duckdb__hash_number(text) -%}
+    hash({{ text }})
+{%- endmacro %}
+
+
+{% macro duckdb__rounded_text(number) -%}
+    printf('%.9e', {{ number }})
+{%- endmacro %}

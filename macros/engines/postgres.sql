@@ -53,3 +53,13 @@
         and cast({{ expr }} as text) !~ '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})? *$' and {{ expr }} is not null)
     {%- endif %}
 {%- endmacro %}
+
+
+{% macro postgres__hash_number(text) -%}
+    hashtextextended({{ text }}, 0)
+{%- endmacro %}
+
+
+{% macro postgres__rounded_text(number) -%}
+    to_char({{ number }}, '9.999999999EEEE')
+{%- endmacro %}

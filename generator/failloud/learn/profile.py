@@ -54,14 +54,14 @@ class Questions:
 
     @property
     def categories(self) -> list[SampledColumn]:
-        return [c for c in self.survey.columns if self._has_few_values(c) and not c.is_personal]
+        return [c for c in self.survey.columns if self.has_few_values(c) and not c.is_personal]
 
     def is_watchable(self, column: SampledColumn) -> bool:
         """Text whose shares can be followed. That needs no value to leave the warehouse."""
         is_text = column.family == "string" and not names.is_calendar(column.name)
-        return is_text and self._has_few_values(column)
+        return is_text and self.has_few_values(column)
 
-    def _has_few_values(self, column: SampledColumn) -> bool:
+    def has_few_values(self, column: SampledColumn) -> bool:
         is_coded = names.is_category(column.name) and names.is_label(column.name)
         is_named, arrivals = bool(self.readers(column)), self.survey.arrivals
         return (

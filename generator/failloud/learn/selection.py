@@ -8,6 +8,7 @@ from failloud.core.errors import InputError
 from failloud.project import Project, Relation
 from failloud.warehouse import Dbt
 
+EPHEMERAL = "it is ephemeral, so the warehouse does not hold it"
 _KINDS = ("source", "model", "seed", "snapshot")
 _KEYS = """unique_id name resource_type package_name source_name version depends_on config meta
     source_meta loaded_at_field columns""".split()
@@ -16,6 +17,7 @@ _PERSONAL_FLAGS = ("pii", "contains_pii", "is_pii", "sensitive")
 
 @dataclass(frozen=True)
 class Selected:
+    id: str
     relation: Relation
     times: tuple[str, ...]
     """The columns that the project says date its rows."""
@@ -43,13 +45,14 @@ def _selected(project: Project, node: Mapping[str, Any]) -> Selected:
     relation = Relation(name, source) if source else project.ref(name, node.get("version"))
     obstacle = ""
     if config.get("materialized") == "ephemeral":
-        obstacle = "it is ephemeral, so the warehouse does not hold it"
+        obstacle = EPHEMERAL
     elif not project.section_of(relation):
         obstacle = f"it belongs to the package {node['package_name']}"
     times = (node.get("loaded_at_field") or config.get("loaded_at_field"), config.get("event_time"))
     columns = (node.get("columns") or {}).values()
     owner = _meta(node).get("owner")
     return Selected(
+        node["unique_id"],
         relation,
         tuple(time.strip('"` ') for time in times if time),
         frozenset(column["name"].lower() for column in columns if _is_marked(column)),

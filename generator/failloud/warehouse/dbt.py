@@ -47,6 +47,7 @@ class DbtError(InputError):
         cause = f"dbt failed: {said or f'it exited with {status}'}"
         super().__init__(cause, help=help if is_uninstalled else "")
         self.told = told
+        self.is_killed = status < 0
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Dbt:
     profiles_dir: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
     profile: str | None = None
+    scratch: Path | None = None
+    """A target folder for several calls to share, so that dbt parses the project once."""
 
     def ask(self, macro: str, request: object, *, steps: int = 0) -> Answer:
         """One dbt call. Progress counts the macro's `steps` queries.
@@ -72,15 +75,37 @@ class Dbt:
         """Each item's result or DbtError. It takes one dbt call, and another for each error."""
         results: list[Any] = []
         while left := items[len(results) :]:
-            try:
-                results += self.ask(macro, {**shared, "items": left}, steps=len(left)).told[
-                    "result"
-                ]
-            except DbtError as error:
-                if not error.told["connected"] or len(error.told["result"]) == len(left):
-                    raise
-                results += [*error.told["result"], error]
+            answers, error = self.ask_until_error(macro, left, shared)
+            results += [*answers, error] if error else answers
         return results
+
+    def ask_until_error(
+        self, macro: str, items: Sequence[Any], shared: Mapping[str, Any]
+    ) -> tuple[list[Any], DbtError | None]:
+        """The results of one dbt call, and the error of the item after them."""
+        try:
+            answer = self.ask(macro, {**shared, "items": items}, steps=len(items))
+        except DbtError as error:
+            results = error.told["result"]
+            if error.is_killed or not error.told["connected"] or len(results) == len(items):
+                raise
+            return results, error
+        return answer.told["result"], None
+
+    def compile(self, select: Sequence[str], exclude: Sequence[str]) -> dict[str, list[str]]:
+        """Compiles as for a full refresh, and gives the queries that each node ran meanwhile."""
+        command = ["compile", "--full-refresh", "--indirect-selection", "empty"]
+        # Or the queries in on-run hooks would be run.
+        command += ["--select", *select, "--exclude", "resource_type:operation", *exclude]
+        queries = defaultdict(list)
+        for node, sql in self._run(command, {}, 0)["query"]:
+            queries[node].append(sql)
+        return queries
+
+    def manifest(self) -> Any:
+        """The one that the last call left in `scratch`."""
+        assert self.scratch
+        return json.loads((self.scratch / "manifest.json").read_bytes())
 
     def nodes(self, kinds: Iterable[str], keys: Iterable[str], selector: str | None) -> list[Any]:
         """What `dbt ls` says of the enabled nodes of these kinds."""
@@ -93,12 +118,14 @@ class Dbt:
         with (
             tempfile.TemporaryDirectory(prefix="failloud-") as scratch,
             progress.step("running dbt", steps) as step,
-            self._start(command, env, scratch) as process,
+            self._start(command, env, str(self.scratch or scratch)) as process,
         ):
-            for name, level, text in _events(process.stdout or ()):
+            for name, level, text, data in _events(process.stdout or ()):
                 if name == "JinjaLogInfo" and (said := _TOLD.fullmatch(text)):
                     told[said[1]].append(json.loads(said[2]))
                     step.done += said[1] in ("rows", "result")
+                elif name == "SQLQuery":
+                    told["query"].append((data.get("node_info", {}).get("unique_id"), data["sql"]))
                 elif name == "ShowNode":
                     told["rows"].append([list(row.values()) for row in json.loads(text)])
                 elif name in ("PrintEvent", "ListCmdOut") and text.startswith('{"'):
@@ -118,7 +145,7 @@ class Dbt:
             "--target-path": scratch,
             "--log-path": scratch,
             "--log-level-file": "none",  # or the data's values would be written there
-            "--log-level": "info",
+            "--log-level": "debug" if command[0] == "compile" else "info",  # for its queries
             "--log-format": "json",
             "--target": self.target,
             "--profile": self.profile,
@@ -126,9 +153,12 @@ class Dbt:
             "--vars": self.vars and yaml.safe_dump(dict(self.vars)),
         }
         given = [str(part) for name, value in options.items() if value for part in (name, value)]
+        keeps = (
+            ["--write-json" if command[0] != "show" else "--no-write-json"] if self.scratch else []
+        )
         try:
             return subprocess.Popen(
-                [self._program(), *command, "--no-quiet", *given],
+                [self._program(), *command, "--no-quiet", *keeps, *given],
                 cwd=self.project_dir,
                 env={**os.environ, **env},
                 stdin=subprocess.DEVNULL,
@@ -162,12 +192,12 @@ def _plain(value: object) -> object:
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
 
-def _events(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
-    """Each log line's name, level and text. What is no JSON is a crash or a usage error."""
+def _events(lines: Iterable[str]) -> Iterator[tuple[str, str, str, Any]]:
+    """Each log line's name, level, text and data. What is no JSON is a crash or a usage error."""
     for line in lines:
         try:
             event = json.loads(line)
-            about = event["info"]
-            yield about["name"], about["level"], event["data"].get("preview") or about["msg"]
+            about, data = event["info"], event["data"]
+            yield about["name"], about["level"], data.get("preview") or about["msg"], data
         except (ValueError, KeyError, TypeError):
-            yield "", "error", line
+            yield "", "error", line, {}
