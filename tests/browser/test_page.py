@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from failloud.report.html import render
+from tests.drill.results import of_every_outcome
 from tests.report.pages import MARKUP, holding
 
 PHONE, DESKTOP = 375, 1280
@@ -75,3 +76,13 @@ def test_each_verdict_has_its_own_shape_and_its_word(opened):
         "accepted 2026-03-29",
         "not judged 2026-03-30",
     ]
+
+
+@pytest.mark.parametrize("field", [MARKUP, "W" * 300])
+def test_a_drills_grid_fits_a_phone_and_needs_no_colour(opened, field):
+    page = opened(of_every_outcome(field), PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+    row = page.locator(".drills tbody tr").first
+    assert row.locator("th").inner_text() == field
+    assert len(set(row.locator(".cell").all_inner_texts())) == 5
+    assert page.get_by_role("img", name="missed").count() == 1

@@ -16,6 +16,7 @@ _COMMANDS = (
     "learn",
     "generate",
     "backtest",
+    "drill",
     "report",
     "accept",
     "lint",

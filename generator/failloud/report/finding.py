@@ -7,6 +7,7 @@ from typing import Any, Literal
 from failloud.core.errors import InputError, Place
 from failloud.core.words import count
 from failloud.report.chart import Chart
+from failloud.report.grid import Grid
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -38,6 +39,8 @@ class Finding:
     cause: Place | None = None
     """The line that a branch changed, where the finding stands in a file that it did not."""
     details: Mapping[str, Any] = field(default_factory=dict)
+    rank: int = 0
+    """Findings are read in this order, and then by place."""
 
     def explanation(self) -> list[str]:
         """What follows the message, a line each."""
@@ -65,7 +68,7 @@ def fingerprinted(findings: Iterable[Finding]) -> list[tuple[str, Finding]]:
     seen: Counter[tuple[str, ...]] = Counter()
     return [
         (next_fingerprint(seen, each.rule, each.place.path, each.identity or each.message), each)
-        for each in sorted(findings, key=lambda finding: (finding.place, finding.rule))
+        for each in sorted(findings, key=lambda each: (each.rank, each.place, each.rule))
     ]
 
 
@@ -133,6 +136,11 @@ class Report:
     """How many more rules have a chart that was not fetched."""
     error: InputError | None = None
     """A part of the job that could not be done. It is raised once the report is printed."""
+    headline: str = ""
+    """The answer in a sentence, which comes before all else."""
+    digest: Sequence[Finding] = ()
+    """The findings merged into fewer, which people are shown in their place."""
+    grids: Sequence[Grid] = ()
 
     def counts(self) -> Counter[Severity]:
         return Counter(finding.severity for finding in self.findings)

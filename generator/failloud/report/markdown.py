@@ -37,7 +37,8 @@ class _Content:
 def render(report: Report, fail_on: Severity = "error") -> str:
     findings = [finding for _, finding in worst_first(report.findings)]
     verdict = "failed" if report.fails(fail_on) else "passed"
-    head = [f"### failloud {verdict}: {report.tally().lower()}", *_table(findings)]
+    head = [f"### failloud {verdict}: {report.tally().lower()}"]
+    head += [*([_line(report.headline)] if report.headline else []), *_table(findings)]
     room = _LIMIT - _size(*head)
     for content in _shortenings(_Content(findings, report.remarks, report.body), room):
         rest = _blocks(content)

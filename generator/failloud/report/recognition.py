@@ -8,7 +8,9 @@ _MAX_BYTES = 64 * 2**20
 _TALLY = r"No findings|[\d,]+ (?:error|warning|note)s?(?:, [\d,]+ (?:warning|note)s?)*"
 _EXPLAINED = r"[\d,]+ of [\d,]+ clauses? enforced .*"
 _LAST_LINE = re.compile(rf"(?:{_TALLY}|{_EXPLAINED})\.")
-_HEADING = re.compile(r"### failloud (?:passed|failed): |Sources with no contract: \d")
+_HEADING = re.compile(
+    r"### failloud (?:passed|failed): |Sources with no contract: \d|[\d,]+ faults? would be tried"
+)
 _ANNOTATION = re.compile(r"::(?:error|warning|notice) file=.*,line=\d+,title=")
 _PAGE = re.compile(
     r'<!doctype html>\n<html lang="en">\n<head>\n<meta name="generator" content="failloud">'

@@ -20,6 +20,8 @@ def render(report: Report) -> str:
     if report.body:
         blocks.insert(0, "\n".join(map(printable, report.body)).rstrip())
         closing = closing if report.findings else closing[:-1]
+    if report.headline:
+        blocks.insert(0, style(printable(report.headline), bold=True))
     return "\n\n".join([*blocks, "\n".join(closing)])
 
 

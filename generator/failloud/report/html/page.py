@@ -38,7 +38,7 @@ def render(report: Report) -> str:
     others = [chart for chart in _of_passed(report) if id(chart) not in of_failures]
     figures = dict(_figures([*of_failures.values(), *others]))
     style = _TEMPLATES.get_template("page.css").render()
-    page = _TEMPLATES.get_template("page.html").render(
+    page = _TEMPLATES.get_template("grid.html" if report.grids else "page.html").render(
         report=report,
         owners=by_owner(failures),
         notes=[card for card in cards if card.findings[0].severity == "note"],
