@@ -15,20 +15,19 @@ from tests.support import DbtProject
 
 SOURCES = {
     "hire.trips": ("main.trips", f"started_at::date = '{HIRE_DAY}'"),
-    "hire.stations": ("main.stations", None),
-    "checkout.orders": ("raw.orders", None),
+    "hire.stations": ("main.stations", "station_id >= 108"),
+    "checkout.orders": ("raw.orders", "order_id >= 9864"),
     "shipping.shipments": ("raw.shipments", f"shipped_at::date = '{DEMO_DAY}'"),
     "billing.payments": ("raw.payments", f"captured_at::date = '{DEMO_DAY}'"),
     "raw_shop.orders": ("raw.shop_orders", f"ordered_at::date = '{DEMO_DAY}'"),
 }
-"""Each source's table, and its newest rows if it is dated."""
+"""Each source's table, and its newest rows: the last day's, or the tenth with the highest keys."""
 EPHEMERAL = {"paid_trips"}
 
 
 def damage(shop, drill):
     table, newest = SOURCES[drill["relation"]]
     columns = [name for name, *_ in shop.sql(f"describe {table}")]
-    newest = newest or a_tenth(table, columns)
     field, other = drill["field"], drill.get("other_field")
     if other:
         assert columns.index(other) == columns.index(field) + 1
@@ -43,10 +42,6 @@ def damage(shop, drill):
     }[drill["fault"]]
     [(damaged,)] = shop.sql(f"{statement} where {newest}")
     assert damaged
-
-
-def a_tenth(table, columns):
-    raise NotImplementedError
 
 
 def contents(shop):
@@ -94,7 +89,7 @@ def test_each_verdict_is_that_of_a_build_on_damaged_data(name, request, tmp_path
         shutil.copy(shop.root / "shop.duckdb", copy.root)
         damage(copy, drill)
         key = drill["relation"], drill["field"], drill["fault"]
-        said[key] = drill["outcome"], set(drill["by"]), set(drill["changes"]) - EPHEMERAL
+        said[key] = drill["outcome"], set(drill["by"]), set(drill["changes"])
         found[key] = really(copy, healthy, warned_before)
     assert said == found
 

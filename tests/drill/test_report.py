@@ -87,7 +87,7 @@ def test_the_json_of_a_real_drill(hire):
         "field": "fare_cents",
         "outcome": "missed",
         "by": [],
-        "changes": ["fct_trips", "paid_trips", "stg_trips", "takings"],
+        "changes": ["fct_trips", "stg_trips", "takings"],
     } in report["drills"]
     missed = [each for each in report["findings"] if each["rule"] == "drill-missed"]
     assert len(missed) == report["summary"]["missed"]
