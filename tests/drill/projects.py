@@ -31,12 +31,12 @@ def demo_files(*, with_contracts):
 HIRE_DATA = f"""
     create table trips as select
         (100 * age + n)::integer as trip_id,
-        (n % 12)::integer as station_id,
+        (102 + n % 12)::integer as station_id,
         timestamp '{HIRE_DAY} 06:00' - to_days(age::int) + to_minutes(20 * n::int) as started_at,
         ['done', 'void', 'open'][1 + n % 3] as status,
         ['app', 'kiosk'][1 + n % 2] as channel,
         (500 + 37 * ((n + age) % 23))::integer as fare_cents,
-        (100 + 10 * (n % 7))::integer as tip_cents,
+        nullif(100 + 10 * (n % 7), 100)::integer as tip_cents,
         ['1', '2', '3'][1 + n % 3] as gear,
         (2 + n % 5)::decimal(8, 2) as km
     from range(45) as ages(age), range(36) as numbers(n);
@@ -44,7 +44,7 @@ HIRE_DATA = f"""
         n::integer as station_id,
         ['north', 'south', 'east'][1 + n % 3] as zone,
         (110 + n % 4)::integer as docks,
-        (1 + n % 9)::integer as floors
+        nullif(n % 9, 0)::integer as floors
     from range(120) as numbers(n);
     create table hook_log (said varchar)
 """
@@ -115,7 +115,7 @@ HIRE = {
     """,
     "models/dim_stations.sql": """
         {{ config(materialized='table', post_hook="insert into main.hook_log values ('post')") }}
-        select stations.station_id, stations.docks, zones.area
+        select stations.station_id, stations.docks, stations.floors, zones.area
         from {{ source('hire', 'stations') }} as stations
         left join {{ ref('zones') }} as zones on zones.zone = stations.zone
     """,

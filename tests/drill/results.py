@@ -10,7 +10,11 @@ PLACE = Place("models/sources.yml", 4)
 
 
 def drill(outcome, fault="zeroed", field="amount", table="orders", **rest):
-    known = {"family": "integer" if field else None, "time": "ordered_at"} | rest
+    known = {
+        "family": "integer" if field else None,
+        "time": "ordered_at",
+        "has_history": True,
+    } | rest
     return Drill(fault, Relation(table, "shop"), field, outcome, PLACE, **known)
 
 

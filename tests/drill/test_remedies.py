@@ -27,13 +27,15 @@ def test_the_demo_misses_its_incidents_until_it_has_learnt(project):
 
 def filled(contract, shop, table, field):
     """With each word in capitals replaced, as a user would, by what is true of the data."""
+    counted = f"coalesce({field} = 0, false)" if "zero_share" in contract else f"{field} is null"
     figures = {
         "LEAST": f"min({field})",
         "MOST": f"max({field})",
         "VALUES": f"string_agg(distinct {field}, ', ')",
         "PATTERN": f"string_agg(distinct {field}, '|')",
+        "SHARE": f"ceil(100 * avg(({counted})::int))::int || '%'",
         "ROWS": "count(*)",
-        "KEY": "'station_id'",
+        "KEY": "min('station_id')",
     }
     for word, figure in figures.items():
         if word in contract:

@@ -15,16 +15,22 @@ from tests.support import BIN
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
-# Stands between failloud and dbt, and kills all three once dbt has told this many results.
+# Stands in for dbt. The second call for results tries the faults: that one runs in a process of
+# its own, and is killed with failloud after its first answer.
 KILLER = """\
 #!{python}
-import os, signal, subprocess, sys
-dbt = subprocess.Popen([{dbt!r}, *sys.argv[1:]], stdout=subprocess.PIPE, text=True)
-for line in dbt.stdout:
-    print(line, end="", flush=True)
-    if "failloud result" in line:
-        os.killpg(0, signal.SIGKILL)
-sys.exit(dbt.wait())
+import os, pathlib, signal, subprocess, sys
+seen = pathlib.Path(__file__).with_name("seen")
+is_results = "_drill_results" in str(sys.argv)
+if is_results and seen.exists():
+    dbt = subprocess.Popen([{dbt!r}, *sys.argv[1:]], stdout=subprocess.PIPE, text=True)
+    next(line for line in dbt.stdout if "failloud result" in line)
+    dbt.kill()
+    dbt.wait()
+    sys.exit(os.kill(os.getppid(), signal.SIGKILL))
+if is_results:
+    seen.touch()
+os.execvp("dbt", ["dbt", *sys.argv[1:]])
 """
 
 
@@ -88,7 +94,6 @@ def test_it_changes_nothing_when_it_is_killed(shop, tmp_path):
         [sys.executable, "-m", "failloud", "drill", "--dbt", killer],
         cwd=shop.root,
         env=os.environ | {"DO_NOT_TRACK": "1", "TMPDIR": str(tmp_path)},
-        start_new_session=True,
         check=False,
     )
     assert done.returncode == -signal.SIGKILL

@@ -8,7 +8,7 @@ from typing import Any
 from failloud.drill.outcome import FaultKind
 from failloud.learn import names
 from failloud.learn.profile import MOST_CATEGORIES, Questions
-from failloud.learn.survey import SampledColumn, read_survey
+from failloud.learn.survey import SampledColumn, Survey, read_survey
 from failloud.rules.types import Family
 
 DAYS = 20_000
@@ -44,6 +44,7 @@ class Subject:
     """A condition for the rows to damage."""
     visible: str | None
     """A condition that hides the rows after `--as-of`, if there are any."""
+    survey: Survey
 
     def healthy(self, query: str) -> str:
         return f"select * from ({query}) as checked where {self.visible}" if self.visible else query
@@ -75,11 +76,14 @@ def read_subject(
         # The column with the most values is likely a key, whose highest values are the newest.
         ranked = sorted(survey.columns, key=lambda column: -column.distinct)
         order = ", ".join(f"checked.{column.quoted} desc" for column in ranked)
-        return Subject(columns, faults, None, f"ntile(10) over (order by {order}) = 1", None)
+        return Subject(
+            columns, faults, None, f"ntile(10) over (order by {order}) = 1", None, survey
+        )
     age = answer["ages"][arrivals.column.name]
     is_cut = hides_later and (arrivals.has_later or -1 in arrivals.by_age or -2 in arrivals.by_age)
     visible = f"coalesce({age}, 0) >= 0" if is_cut else None
-    return Subject(columns, faults, arrivals.column.name, f"{age} = {arrivals.ages[0]}", visible)
+    newest = f"{age} = {arrivals.ages[0]}"
+    return Subject(columns, faults, arrivals.column.name, newest, visible, survey)
 
 
 def _faults(columns: Sequence[Column], questions: Questions) -> Iterator[Fault]:

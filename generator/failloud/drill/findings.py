@@ -112,7 +112,7 @@ def _missed_together(drills: Sequence[Drill]) -> Finding:
     first = drills[0]
     by_remedy = grouped(drills, lambda drill: on_one_line(keys_for(drill) or contract_for(drill)))
     remedies = (f"{what}: {keys}" for keys, some in by_remedy.items() for what in described(some))
-    time = f", with {on_one_line({'time': first.time})}" if first.time else ""
+    time = f", with {on_one_line({'time': first.time})}" if first.has_history else ""
     return Finding(
         "drill-missed",
         "warning",

@@ -39,6 +39,10 @@ class Drill:
     """The second of two swapped columns."""
     time: str | None = None
     """The column that dates the relation's rows. None if a tenth of them was damaged."""
+    has_history: bool = False
+    """Enough rows arrive on enough days for a guard to judge them."""
+    has_nulls: bool = False
+    """In a sample of the field's healthy values."""
 
 
 @dataclass(frozen=True)

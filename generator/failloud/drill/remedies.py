@@ -8,11 +8,11 @@ from failloud.init.layout import flow
 from failloud.rules.relation import Relation
 
 _NUMBERS = ("integer", "decimal")
-_UNDATED: dict[FaultKind, dict[str, Any]] = {
+_TIMES = ("date", "timestamp")
+_WITHOUT_HISTORY: dict[FaultKind, dict[str, Any]] = {
     "new-value": {"constraints": {"allowed_values": ["VALUES"]}},
-    "zeroed": {"constraints": {"min": "LEAST"}},
+    "zeroed": {"usual": {"zero_share": ["0%", "SHARE"]}},
     "scaled": {"constraints": {"min": "LEAST"}},
-    "nulled": {"required": True},
     "duplicated": {"unique": ["KEY"]},
     "missing": {"row_count": {"at_least": "ROWS"}},
 }
@@ -21,16 +21,17 @@ _UNDATED: dict[FaultKind, dict[str, Any]] = {
 def keys_for(drill: Drill) -> dict[str, Any]:
     """Those of the drill's field or, if it has none, of the contract itself."""
     is_number = drill.family in _NUMBERS
-    if drill.field and drill.field == drill.time and drill.fault == "nulled":
-        return _UNDATED["nulled"]
-    if drill.fault == "swapped" and drill.family in ("date", "timestamp"):
+    is_watched = drill.has_history and drill.family not in _TIMES
+    if drill.fault == "nulled" and not (is_watched and drill.has_nulls):
+        return {"required": {"value": True, "tolerate": "SHARE"} if drill.has_nulls else True}
+    if drill.fault == "swapped" and drill.family in _TIMES:
         return {}
-    if drill.time:
+    if is_watched:
         # A field with no type is watched as a number.
         is_plain = is_number or not drill.family
         return {"drift": True} if is_plain else {"type": drill.family, "drift": True}
     if drill.fault != "swapped":
-        return _UNDATED[drill.fault]
+        return _WITHOUT_HISTORY[drill.fault]
     if is_number:
         return {"constraints": {"min": "LEAST", "max": "MOST"}}
     return {"constraints": {"pattern": "PATTERN"}}

@@ -155,6 +155,7 @@ def _drill(
         return tuple(sorted({graph.node(id).name for id in ids}))
 
     first, second, *_ = (*damage.fault.columns, None, None)
+    survey = subject.survey
     readers = {child for id in verdict.changes for child in graph.children[id]}
     return Drill(
         damage.fault.kind,
@@ -169,6 +170,11 @@ def _drill(
         family=first.family if first else None,
         other_field=second.name if second else None,
         time=subject.time,
+        has_history=bool(survey.dated),
+        has_nulls=any(
+            first and each.name == first.name and each.filled < survey.sampled
+            for each in survey.columns
+        ),
     )
 
 
