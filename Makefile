@@ -54,6 +54,7 @@ bench: .venv/.engines servers .venvs/soda/.installed .venvs/datacontract/.instal
 	$(BIN)/python -m tests.benchmarks.events
 	$(BIN)/python -m tests.benchmarks.guards
 	$(BIN)/python -m tests.benchmarks.learn
+	$(BIN)/python -m tests.benchmarks.drill
 	$(BIN)/python -m tests.benchmarks.report
 
 # Debian's PostgreSQL and Java, unless the machine has its own.

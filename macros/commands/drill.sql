@@ -10,7 +10,7 @@
         {{ return(none) }}
     {% endif %}
     {% set relation = failloud._requested_relation(item.relation) %}
-    {% set checked, calendar = failloud._aliased(relation, 'checked'), failloud._learning_calendar() %}
+    {% set checked, calendar = failloud._aliased(relation, 'checked'), failloud._learning_calendar(item.zone) %}
     {% set types, columns, ages = {}, [], {} %}
     {% for found in failloud._columns_of(relation, checked) %}
         {% do types.update({found.name: found.data_type}) %}

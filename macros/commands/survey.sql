@@ -35,7 +35,7 @@
         {% endfor %}
     {% endfor %}
     {% set times = times or (columns | selectattr('family', 'in', ['date', 'timestamp']) | list)[:request.most_times] %}
-    {% set calendar = failloud._learning_calendar() %}
+    {% set calendar = failloud._learning_calendar(item.get('zone', 'UTC')) %}
     {% set days = [] %}
     {% for column in times %}
         {% do days.append(failloud._rows_by_age(column, checked, calendar, request.days)) %}
@@ -68,8 +68,8 @@
 {%- endmacro %}
 
 
-{% macro _learning_calendar() %}
-    {{ return(failloud._calendar({'per': 'day', 'timezone': 'UTC', 'lag': 0})) }}
+{% macro _learning_calendar(zone='UTC') %}
+    {{ return(failloud._calendar({'per': 'day', 'timezone': zone, 'lag': 0})) }}
 {% endmacro %}
 
 

@@ -65,6 +65,11 @@ models:
   - name: keyed
     config: {contract: {enforced: true}}
     columns: [{name: id, data_type: bigint, constraints: [{type: primary_key}]}]
+unit_tests:
+  - name: counts_nothing
+    model: lookup
+    given: [{input: "source('raw', 'undated')", rows: []}]
+    expect: {rows: [{id: 1}]}
 exposures:
   - {name: board, type: dashboard, owner: {name: Finance}, depends_on: ["ref('counted')"]}
 """.replace("TABLES", ", ".join(f"{{name: {name}}}" for name in DATED))
@@ -79,6 +84,7 @@ WIPE = """
 def shop(warehouse):
     files = {f"models/{name}.sql": sql for name, sql in MODELS.items()}
     project = warehouse(files | {"models/all.yml": PROPERTIES, "macros/wipe.sql": WIPE})
+    project.write({"analyses/a.sql": "{{ wipe() }} select * from {{ ref('counted') }}"})
     hook = "on-run-start: ['{{ wipe() }}']\n"
     project.write({"dbt_project.yml": project.read("dbt_project.yml") + hook})
     tables = dict.fromkeys(DATED, ROWS) | {"undated": f"select id, status from ({ROWS})"}
@@ -168,3 +174,29 @@ def test_a_dry_run_counts_the_queries_and_shows_what_lineage_spares(shop):
         "created_at": (),
     }
     assert plan.queries == drill(shop, "source:raw.plain", ["nulled"]).queries
+
+
+@pytest.mark.parametrize(
+    ("as_of", "calendar", "first"),
+    [
+        ("2026-03-08", "", 60),
+        ("2027-01-01", "", 90),
+        ("2026-03-08", "lag: 2", 40),
+        ("2026-03-08", "timezone: Pacific/Kiritimati", 50),
+    ],
+)
+def test_the_newest_rows_are_the_last_complete_days(warehouse, as_of, calendar, first):
+    project = warehouse(
+        {
+            "models/s.yml": "sources: [{name: raw, schema: '{{ target.schema }}',"
+            " tables: [{name: t}]}]",
+            "contracts/t.yml": f"dataset: raw.t\ntime: created_at\n{calendar}",
+            "tests/that_day.sql": "select 1 as one from {{ source('raw', 't') }}"
+            f" where status is null having min(id) = {first} and count(*) = 10",
+        }
+    )
+    project.load(f"create table t as {ROWS}")
+    project.install_package()
+    dbt = Dbt(project.root, vars={"failloud_as_of": as_of})
+    drilled = drill_project(open_project(project.root), dbt, "source:raw", ["nulled"], False)
+    assert one(drilled, "t", "nulled", "status").by == ("that_day",)

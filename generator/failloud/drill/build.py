@@ -43,8 +43,8 @@ class Build:
     steps: Mapping[str, Step]
     subjects: Mapping[str, Subject]
     dialect: str
-    inline: str
-    """What makes the engine treat a CTE as it does a view."""
+    has_hints: bool
+    """The engine can be told whether to treat a CTE as a table or as a view."""
     shapes: dict[str, Shape] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
     """The steps that cannot be evaluated even on healthy data, and why."""
@@ -85,7 +85,7 @@ class Build:
             arriving = {name for parent in step.parents for name in changed.get(parent, ())}
             if not lost.isdisjoint(step.parents | step.asks):
                 lost.add(id)
-            elif not step.asks.isdisjoint(changed):
+            elif any(map(changed.get, step.asks)):
                 unknown[id] = "queries the damaged data while it compiles"
                 lost.add(id)
             elif arriving and (not step.sql or id in self.broken):
@@ -94,9 +94,9 @@ class Build:
             elif arriving:
                 unknown |= {id: step.obstacle} if step.obstacle else {}
                 influence = self._influence(id)
-                kept = () if step.is_test else (ROWS, *self.shapes[id].columns)
-                if leaving := influence.spread(arriving).intersection(kept):
-                    changed[id] = leaving
+                leaving = set[str]()
+                if not step.is_test:
+                    leaving = changed[id] = influence.spread(arriving, self.shapes[id].columns)
                 if leaving or influence.notices(arriving):
                     run.append(id)
         return Reach(run, unknown)
@@ -134,8 +134,10 @@ class Build:
                 continue
             query = subject.healthy(step.query) if subject else step.query
             # Alone, a step must raise only for the part of a view that it reads.
-            is_inline = not step.sql or (step.is_view and len(ids) == 1)
+            hint = "not materialized " if not step.sql or len(ids) == 1 else ""
+            if step.sql and not step.is_view:
+                hint = "materialized "
             if subject and damage and damage.id == id:
-                query, is_inline = subject.damaged(step.query, damage.fault), False
-            pieces += [",\n", f"{step.cte} as {self.inline * is_inline}({query})\n"]
+                query, hint = subject.damaged(step.query, damage.fault), ""
+            pieces += [",\n", f"{step.cte} as {hint * self.has_hints}({query})\n"]
         return ["with ", *pieces[1:]] if pieces else []

@@ -34,6 +34,16 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Dating:
+    """What the project says of a relation's days."""
+
+    times: Sequence[str]
+    """The columns that date a row, in lower case."""
+    zone: str
+    lag: int
+
+
+@dataclass(frozen=True)
 class Subject:
     """A relation to drill."""
 
@@ -43,7 +53,7 @@ class Subject:
     newest: str
     """A condition for the rows to damage."""
     visible: str | None
-    """A condition that hides the rows after `--as-of`, if there are any."""
+    """A condition that hides the rows after `--as-of`."""
     survey: Survey
 
     def healthy(self, query: str) -> str:
@@ -63,16 +73,17 @@ class Subject:
 
 
 def read_subject(
-    answer: Mapping[str, Any], table: str, times: Sequence[str], hides_later: bool
+    answer: Mapping[str, Any], table: str, dating: Dating, hides_later: bool
 ) -> Subject | None:
     """From the package's survey. None if there is nothing to damage."""
-    survey = read_survey(answer, DAYS, times, ())
+    survey = read_survey(answer, DAYS, dating.times, ())
     if not survey.sampled or not survey.columns:
         return None
     columns = [Column(**each) for each in answer["all_columns"]]
     faults = list(_faults(columns, Questions(survey, table, {})))
     arrivals = survey.arrivals
-    if not arrivals or not arrivals.ages:
+    complete = [age for age in arrivals.ages if age >= dating.lag] if arrivals else []
+    if not arrivals or not complete:
         # The column with the most values is likely a key, whose highest values are the newest.
         ranked = sorted(survey.columns, key=lambda column: -column.distinct)
         order = ", ".join(f"checked.{column.quoted} desc" for column in ranked)
@@ -80,10 +91,8 @@ def read_subject(
             columns, faults, None, f"ntile(10) over (order by {order}) = 1", None, survey
         )
     age = answer["ages"][arrivals.column.name]
-    is_cut = hides_later and (arrivals.has_later or -1 in arrivals.by_age or -2 in arrivals.by_age)
-    visible = f"coalesce({age}, 0) >= 0" if is_cut else None
-    newest = f"{age} = {arrivals.ages[0]}"
-    return Subject(columns, faults, arrivals.column.name, newest, visible, survey)
+    visible = f"coalesce({age}, 0) >= 0" if hides_later else None
+    return Subject(columns, faults, arrivals.column.name, f"{age} = {complete[0]}", visible, survey)
 
 
 def _faults(columns: Sequence[Column], questions: Questions) -> Iterator[Fault]:

@@ -9,7 +9,7 @@ from failloud.core import progress
 from failloud.core.errors import InputError, Place
 from failloud.drill.build import REFUSED, Build, Damage
 from failloud.drill.compiling import compile_around
-from failloud.drill.faults import DAYS, Subject, read_subject
+from failloud.drill.faults import DAYS, Dating, Subject, read_subject
 from failloud.drill.outcome import AlreadyFailing, Drill, Drilled, LeftOut
 from failloud.drill.steps import steps_of
 from failloud.drill.trials import FAILS_TODAY, RAISED, Runner, Trial
@@ -18,13 +18,12 @@ from failloud.last_run.graph import Graph
 from failloud.learn.privacy import SHAPES
 from failloud.learn.selection import EPHEMERAL, Selected, select
 from failloud.learn.survey import SURVEY_LIMITS
-from failloud.project import Bindings, Project, Relation
+from failloud.project import Binding, Bindings, Project, Relation
 from failloud.project.dialect import choose_dialect
 from failloud.project.layout import PROJECT_FILE
 from failloud.project.settings import DIALECTS
+from failloud.rules.statements.calendar import calendar_of
 from failloud.warehouse import Dbt
-
-_INLINE = dict.fromkeys(("duckdb", "postgres"), "not materialized ")
 
 
 def drill_project(
@@ -42,7 +41,7 @@ def drill_project(
         adapter = compiled.adapter
         dialect = adapter if adapter in DIALECTS else choose_dialect(project).name
         steps = steps_of(compiled, subjects, dialect)
-        build = Build(steps, subjects, dialect, _INLINE.get(adapter, ""))
+        build = Build(steps, subjects, dialect, has_hints=adapter in ("duckdb", "postgres"))
         damages = [
             Damage(id, fault)
             for id, subject in subjects.items()
@@ -61,25 +60,34 @@ def drill_project(
 def _survey(
     project: Project, dbt: Dbt, selected: Sequence[Selected]
 ) -> tuple[dict[str, Subject], tuple[LeftOut, ...]]:
-    stated = {
-        each.relation: each.contract.time for each in Bindings(project).all if each.contract.time
-    }
+    bindings = Bindings(project).all
     reasons = {each.relation: EPHEMERAL for each in selected if each.obstacle == EPHEMERAL}
     stored = [each for each in selected if each.relation not in reasons]
-    times = [[t.lower() for t in (stated.get(each.relation), *each.times) if t] for each in stored]
-    items = [{"relation": each.relation, "times": t} for each, t in zip(stored, times, strict=True)]
+    datings = [_dating(each, bindings) for each in stored]
+    items = [
+        {"relation": each.relation, "times": dating.times, "zone": dating.zone}
+        for each, dating in zip(stored, datings, strict=True)
+    ]
     with progress.step("surveying"):
         shared = {"days": DAYS, "shapes": SHAPES, **SURVEY_LIMITS}
         answers = dbt.ask_each("_drill_survey", items, shared)
     subjects, hides_later = {}, "failloud_as_of" in dbt.vars
-    for each, declared, answer in zip(stored, times, answers, strict=True):
+    for each, dating, answer in zip(stored, datings, answers, strict=True):
         if isinstance(answer, InputError):
             reasons[each.relation] = answer.cause
-        elif subject := read_subject(answer, each.relation.name, declared, hides_later):
+        elif subject := read_subject(answer, each.relation.name, dating, hides_later):
             subjects[each.id] = subject
         else:
             reasons[each.relation] = "it has no rows to damage"
     return subjects, tuple(LeftOut(r, _place(project, r), why) for r, why in reasons.items())
+
+
+def _dating(selected: Selected, bindings: Sequence[Binding]) -> Dating:
+    own = (each.contract for each in bindings if each.relation == selected.relation)
+    dated = [contract for contract in own if contract.time]
+    times = [time.lower() for time in (*(each.time for each in dated), *selected.times) if time]
+    calendar = calendar_of(dated[0]) if dated else {}
+    return Dating(times, calendar.get("timezone", "UTC"), calendar.get("lag", 0))
 
 
 _Judged = tuple[list[Verdict], tuple[AlreadyFailing, ...]]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from failloud.drill.build import REFUSED, Build, Damage, Query, Shape
@@ -51,6 +52,7 @@ class Runner:
 
     def run(self, trials: Iterable[Trial]) -> None:
         waiting = deque((trial, batch) for trial in trials for batch in trial.batches)
+        raisers = set[str]()
         while waiting:
             queries = (self.build.results(ids, trial.damage) for trial, ids in waiting)
             for answer in self._ask("_drill_results", queries):
@@ -64,8 +66,9 @@ class Runner:
                     waiting.extendleft((trial, [id]) for id in reversed(ids))
                 else:
                     self._record(trial, ids[0], RAISED)
+                    raisers.add(ids[0])
             left = ((t, [id for id in ids if id not in t.skipped]) for t, ids in waiting)
-            waiting = deque((trial, ids) for trial, ids in left if ids)
+            waiting = deque((trial, part) for trial, ids in left for part in _apart(ids, raisers))
 
     def _record(self, trial: Trial, id: str, result: str) -> None:
         if id not in trial.skipped:
@@ -83,3 +86,8 @@ class Runner:
             items.append([pieces.setdefault(piece, len(pieces)) for piece in query])
         answers, error = self.dbt.ask_until_error(macro, items, {"pieces": list(pieces)})
         return iter([*answers, None] if error else answers)
+
+
+def _apart(ids: Sequence[str], raisers: set[str]) -> list[list[str]]:
+    """A step that has raised once goes alone, so that its next error needs no search."""
+    return [list(part) for _, part in groupby(ids, lambda id: id if id in raisers else None)]

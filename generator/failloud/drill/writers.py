@@ -13,7 +13,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from failloud.core.graph import reachable
 from failloud.last_run.graph import Node
 
-_RUNS = {"run_query", "statement", "execute", "add_query"}
+_RUNS = {"run_query", "statement", ".execute", "add_query"}
 _ADAPTER_WRITES = {
     *"""create_schema drop_schema drop_relation rename_relation truncate_relation
     expand_target_column_types load_dataframe copy_table upload_file""".split()
@@ -66,14 +66,19 @@ def _read(template: str) -> _Code:
     try:
         parts = list(_walk(_JINJA.parse(_DBT_TAG.sub(r"\1macro", template))))
     except TemplateSyntaxError:
-        return _Code(frozenset(re.findall(r"\w+", template)), bool(_WRITES.search(template)))
+        return _Code(
+            frozenset(re.findall(r"\.execute|\w+", template)), bool(_WRITES.search(template))
+        )
     names = {part.name for part in parts if isinstance(part, nodes.Name)}
-    names |= {part.attr for part in parts if isinstance(part, nodes.Getattr)}
+    attributes = {part.attr for part in parts if isinstance(part, nodes.Getattr)}
+    names |= attributes | {f".{name}" for name in attributes}
     for call in parts:
         if isinstance(call, nodes.Call) and getattr(call.node, "attr", "") == "dispatch":
             names |= {str(each.value) for each in call.find_all(nodes.Const)}
     texts = (part.as_const() for part in parts if isinstance(part, nodes.Const))
-    data = (part.data for part in parts if isinstance(part, nodes.TemplateData))
+    # The text outside such blocks is the node's own query.
+    blocks = (p for p in parts if isinstance(p, nodes.AssignBlock | nodes.CallBlock | nodes.Macro))
+    data = (part.data for block in blocks for part in block.find_all(nodes.TemplateData))
     text = _SQL_COMMENT.sub("", "\n".join(map(str, (*texts, *data, ""))))
     return _Code(frozenset(names), bool(_WRITES.search(text)))
 

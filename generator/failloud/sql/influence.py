@@ -3,6 +3,7 @@
 Columns are followed by name alone. That needs no schema, and errs only towards reaching too much.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -41,11 +42,17 @@ class Influence:
         """Whether the query does more with them than pass them through a `select *`."""
         return not self.is_known or ROWS in changed or not changed.isdisjoint(self.feeds)
 
-    def spread(self, changed: set[str]) -> set[str]:
-        """The names, in lower case, that may hold other values."""
+    def spread(self, changed: set[str], columns: Iterable[str]) -> set[str]:
+        """Those of the query's `columns` that may hold other values. Names are in lower case."""
         if not self.is_known:
             return {ROWS}
-        return changed | reachable(changed, lambda name: self.feeds.get(name, ()))
+        reached = changed | reachable(changed, lambda name: self.feeds.get(name, ()))
+        return {name for name in (ROWS, *columns) if {name, _unnumbered(name)} & reached}
+
+
+def _unnumbered(name: str) -> str:
+    """DuckDB calls the second of two columns of one name `name_1`."""
+    return re.sub(r"[_:]\d+$", "", name)
 
 
 def influence_in(sql: str, dialect: str) -> Influence:
@@ -59,7 +66,9 @@ def influence_in(sql: str, dialect: str) -> Influence:
     feeds = defaultdict(set)
     for identifier in tree.find_all(exp.Identifier):
         if isinstance(identifier.parent, exp.Column | exp.Join | exp.Dot):
-            feeds[identifier.name.lower()].add(_destination(identifier))
+            name = identifier.name.lower()
+            for each in (name, _unnumbered(name)):
+                feeds[each].add(_destination(identifier))
     return Influence(feeds, is_known=True)
 
 
@@ -72,11 +81,7 @@ def _hides_names(node: exp.Expr, tables: set[str]) -> bool:
             return False
         if not isinstance(select, exp.Select) or node.args.get("rename"):
             return True
-        # Two columns of one name, from a join, may be told apart by a suffix.
-        may_clash = select.args.get("joins") and (
-            item is node or sum(each.is_star for each in select.expressions) > 1
-        )
-        return bool(may_clash or not _keeps_names(select) or _ordinals(select))
+        return not _keeps_names(select) or bool(_ordinals(select))
     if isinstance(node, exp.Column):
         return not node.table and node.name.lower() in tables  # a whole row
     if isinstance(node, exp.TableAlias):

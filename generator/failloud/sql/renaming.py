@@ -24,7 +24,7 @@ class Renamed:
 
 
 def rename(sql: str, names: Mapping[str, str | None], dialect: str) -> Renamed | None:
-    """`names` has each relation as dbt spells it, with its new name. None unless it is one query."""
+    """`names` has new names, by dbt's spelling of each relation. None unless it is one query."""
     try:
         tokens = Dialect.get_or_raise(dialect).tokenize(sql)
     except SqlglotError:

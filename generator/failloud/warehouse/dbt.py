@@ -95,8 +95,9 @@ class Dbt:
     def compile(self, select: Sequence[str], exclude: Sequence[str]) -> dict[str, list[str]]:
         """Compiles as for a full refresh, and gives the queries that each node ran meanwhile."""
         command = ["compile", "--full-refresh", "--indirect-selection", "empty"]
-        # Or the queries in on-run hooks would be run.
-        command += ["--select", *select, "--exclude", "resource_type:operation", *exclude]
+        # To compile an on-run hook or an analysis is to run any query in its Jinja.
+        others = (f"resource_type:{kind}" for kind in ("operation", "analysis", "unit_test"))
+        command += ["--select", *select, "--exclude", *others, *exclude]
         queries = defaultdict(list)
         for node, sql in self._run(command, {}, 0)["query"]:
             queries[node].append(sql)
