@@ -187,7 +187,7 @@ def test_what_it_learns_from_the_demos_healthy_days_stops_its_incidents(tmp_path
         if "revenue" not in file.parts:
             shop.write({f"models/{file.name}": file.read_bytes()})
     healthy = new_value._ORDERS + "where i >= 340"
-    shop.load(f"create schema raw; {healthy}; {zeroed_field._LOAD}; {changed_unit._PAYMENTS}")
+    shop.load(f"create schema raw; {healthy}; {zeroed_field.REPAIR}; {changed_unit._PAYMENTS}")
     shop.install_package()
     assert shop.findings("learn", "--as-of", "2025-10-15") == []
     shop.failloud("generate")
@@ -197,7 +197,7 @@ def test_what_it_learns_from_the_demos_healthy_days_stops_its_incidents(tmp_path
     assert (finding["rule"], finding["details"]["basis"]) == ("silent-else", "declared")
 
     shop.sql("insert into raw.orders values (1, 'awaiting_stock')")
-    shop.sql(zeroed_field._DELETE_THE_FIELD)
+    shop.sql(zeroed_field.DAMAGE)
     shop.sql(f"update raw.payments set amount = amount / 100 where {changed_unit._YESTERDAY}")
     shop.dbt(*build)
     skipped = {name for name, result in shop.results().items() if result["status"] == "skipped"}
