@@ -30,7 +30,7 @@ def demo_files(*, with_contracts):
 
 HIRE_DATA = f"""
     create table trips as select
-        (100 * age + n)::integer as trip_id,
+        (5000 - 100 * age + n)::integer as trip_id,
         (102 + n % 12)::integer as station_id,
         timestamp '{HIRE_DAY} 06:00' - to_days(age::int) + to_minutes(20 * n::int) as started_at,
         ['done', 'void', 'open'][1 + n % 3] as status,

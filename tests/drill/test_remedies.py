@@ -25,8 +25,9 @@ def test_the_demo_misses_its_incidents_until_it_has_learnt(project):
     assert drilled() == ["caught"] * 3
 
 
-def filled(contract, shop, table, field):
+def filled(contract, shop, table):
     """With each word in capitals replaced, as a user would, by what is true of the data."""
+    [field] = yaml.safe_load(contract).get("fields", [None])
     counted = f"coalesce({field} = 0, false)" if "zero_share" in contract else f"{field} is null"
     figures = {
         "LEAST": f"min({field})",
@@ -34,6 +35,7 @@ def filled(contract, shop, table, field):
         "VALUES": f"string_agg(distinct {field}, ', ')",
         "PATTERN": f"string_agg(distinct {field}, '|')",
         "SHARE": f"ceil(100 * avg(({counted})::int))::int || '%'",
+        "TABLE.COLUMN": "min('hire.stations.station_id')",
         "ROWS": "count(*)",
         "KEY": "min('station_id')",
     }
@@ -65,7 +67,7 @@ def test_the_suggested_lines_pass_today_and_catch_each_miss(project):
     assert len({(each["relation"], each["fault"]) for each in missed}) == 14
     for table in ("trips", "stations"):
         own = (each for each in missed if each["relation"] == f"hire.{table}")
-        contract = merged(filled(each["contract"], project, table, each["field"]) for each in own)
+        contract = merged(filled(each["contract"], project, table) for each in own)
         project.write({f"contracts/{table}.yml": yaml.safe_dump(contract)})
     assert project.failloud("generate").status == 0
 

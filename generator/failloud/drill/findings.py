@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from failloud.core.words import count, series
 from failloud.drill.outcome import Drill, Drilled
-from failloud.drill.remedies import contract_for, keys_for, learn_command, on_one_line
+from failloud.drill.remedies import learn_command, on_one_line, remedy_for
 from failloud.init.layout import lines
 from failloud.report import Finding
 
@@ -91,7 +91,7 @@ def _reach_notes(drills: Sequence[Drill]) -> list[str]:
 
 
 def _missed(drill: Drill) -> Finding:
-    contract = contract_for(drill)
+    contract = remedy_for(drill).contract
     return Finding(
         "drill-missed",
         "warning",
@@ -110,9 +110,10 @@ def _missed(drill: Drill) -> Finding:
 
 def _missed_together(drills: Sequence[Drill]) -> Finding:
     first = drills[0]
-    by_remedy = grouped(drills, lambda drill: on_one_line(keys_for(drill) or contract_for(drill)))
+    by_remedy = grouped(drills, _keys_in_words)
     remedies = (f"{what}: {keys}" for keys, some in by_remedy.items() for what in described(some))
-    time = f", with {on_one_line({'time': first.time})}" if first.has_history else ""
+    needs_time = any(remedy_for(drill).time for drill in drills)
+    time = f", with {on_one_line({'time': first.time})}" if needs_time else ""
     return Finding(
         "drill-missed",
         "warning",
@@ -122,6 +123,12 @@ def _missed_together(drills: Sequence[Drill]) -> Finding:
         notes=(*_reach_notes(drills), *remedies),
         details={"relation": str(first.relation)},
     )
+
+
+def _keys_in_words(drill: Drill) -> str:
+    remedy = remedy_for(drill)
+    elsewhere = "" if remedy.field == drill.field else f" on {remedy.field or 'the contract'}"
+    return on_one_line(remedy.keys) + elsewhere
 
 
 def _not_tried(drills: Sequence[Drill]) -> Finding:

@@ -1,48 +1,59 @@
 """The contract keys that catch a fault. A word in capitals is a figure for the user to give."""
 
 import shlex
+from dataclasses import dataclass
 from typing import Any
 
 from failloud.drill.outcome import Drill, FaultKind
-from failloud.init.layout import flow
+from failloud.init.layout import Bare, flow
+from failloud.learn.names import is_identifier, is_label
 from failloud.rules.relation import Relation
 
 _NUMBERS = ("integer", "decimal")
 _TIMES = ("date", "timestamp")
 _WITHOUT_HISTORY: dict[FaultKind, dict[str, Any]] = {
     "new-value": {"constraints": {"allowed_values": ["VALUES"]}},
-    "zeroed": {"usual": {"zero_share": ["0%", "SHARE"]}},
+    "zeroed": {"usual": {"zero_share": [Bare("0%"), "SHARE"]}},
     "scaled": {"constraints": {"min": "LEAST"}},
+    "nulled": {"required": {"value": True, "tolerate": "SHARE"}},
     "duplicated": {"unique": ["KEY"]},
     "missing": {"row_count": {"at_least": "ROWS"}},
 }
 
 
-def keys_for(drill: Drill) -> dict[str, Any]:
-    """Those of the drill's field or, if it has none, of the contract itself."""
-    is_number = drill.family in _NUMBERS
-    is_watched = drill.has_history and drill.family not in _TIMES
-    if drill.fault == "nulled" and not (is_watched and drill.has_nulls):
-        return {"required": {"value": True, "tolerate": "SHARE"} if drill.has_nulls else True}
-    if drill.fault == "swapped" and drill.family in _TIMES:
-        return {}
-    if is_watched:
+@dataclass(frozen=True)
+class Remedy:
+    field: str | None
+    """None for keys of the contract itself."""
+    keys: dict[str, Any]
+    time: str | None = None
+
+    @property
+    def contract(self) -> dict[str, Any]:
+        time = {"time": self.time} if self.time else {}
+        return time | ({"fields": {self.field: self.keys}} if self.field else self.keys)
+
+
+def remedy_for(drill: Drill) -> Remedy:
+    field, is_number = drill.field, drill.family in _NUMBERS
+    if drill.other_field and drill.family in _TIMES:
+        return Remedy(None, {"checks": [{"holds": "EARLIER <= LATER"}]})
+    if drill.other_field and field and is_identifier(field):
+        field = drill.other_field
+        if is_identifier(field):
+            return Remedy(field, {"constraints": {"references": "TABLE.COLUMN"}})
+    # An identifier grows by itself, so a guard on its size would cry wolf.
+    is_watchable = drill.family not in _TIMES and not (is_number and field and is_label(field))
+    if drill.fault == "nulled" and not drill.has_nulls:
+        return Remedy(field, {"required": True})
+    if drill.has_history and is_watchable:
         # A field with no type is watched as a number.
-        is_plain = is_number or not drill.family
-        return {"drift": True} if is_plain else {"type": drill.family, "drift": True}
-    if drill.fault != "swapped":
-        return _WITHOUT_HISTORY[drill.fault]
-    if is_number:
-        return {"constraints": {"min": "LEAST", "max": "MOST"}}
-    return {"constraints": {"pattern": "PATTERN"}}
-
-
-def contract_for(drill: Drill) -> dict[str, Any]:
-    """All that a contract for the relation needs."""
-    if not (keys := keys_for(drill)):
-        return {"checks": [{"holds": f"{drill.field} <= {drill.other_field}"}]}
-    time = {"time": drill.time} if "drift" in keys else {}
-    return time | ({"fields": {drill.field: keys}} if drill.field else keys)
+        type = {"type": drill.family} if drill.family and not is_number else {}
+        return Remedy(field, type | {"drift": True}, drill.time)
+    if drill.other_field:
+        limits = {"min": "LEAST", "max": "MOST"} if is_number else {"pattern": "PATTERN"}
+        return Remedy(field, {"constraints": limits})
+    return Remedy(field, _WITHOUT_HISTORY[drill.fault])
 
 
 def on_one_line(keys: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from failloud.drill.findings import (
 from failloud.drill.outcome import FAULT_KINDS, Drill, Drilled
 from failloud.drill.score import Score, percentage
 from failloud.project.settings import Settings
-from failloud.report import Finding, Passed, Report
+from failloud.report import Finding, Report
 from failloud.report.grid import Cell, Grid
 
 
@@ -34,7 +34,6 @@ def report_of(drilled: Drilled, settings: Settings, min_caught: float | None) ->
         [score.in_words()],
         score.summary() | {"queries": drilled.queries},
         data={"drills": [_entry(drill) for drill in drilled.drills]},
-        passed=[_passed(drill) for drill in drilled.drills if drill.outcome == "caught"],
         headline=score.headline(),
         digest=ranked(one_a_source(drilled)),
         grids=list(_grids(drilled)),
@@ -75,11 +74,6 @@ def _entry(drill: Drill) -> dict[str, Any]:
     optional = {"other_field": drill.other_field, "reason": drill.reason}
     told = {"outcome": drill.outcome, "by": drill.by, "changes": drill.changes}
     return identity(drill) | told | {key: value for key, value in optional.items() if value}
-
-
-def _passed(drill: Drill) -> Passed:
-    subject = ".".join(filter(None, (str(drill.relation), drill.field)))
-    return Passed(drill.fault, subject, drill.place)
 
 
 def _grids(drilled: Drilled) -> Iterator[Grid]:
