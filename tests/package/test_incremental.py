@@ -181,7 +181,7 @@ def test_it_stops_the_run_and_leaves_the_table_untouched(runs, name, words):
     assert runs.changed.tables[name] == runs.again.tables[name] != []
 
 
-@pytest.mark.parametrize("name", map(case, LOSSY))
+@pytest.mark.parametrize("name", [case(name) for name in LOSSY])
 def test_it_stops_a_type_that_would_change_a_value(runs, name):
     message = runs.changed.results[name]["message"]
     assert re.search(r"n is .* in the SQL, but .* in the table, which changes [12] value", message)
