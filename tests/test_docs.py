@@ -87,12 +87,34 @@ def no_package(shop):
 
 
 @pytest.fixture
+def trading_shop(shop, no_package):
+    """With weeks of orders up to yesterday, and two tests."""
+    tested = "{name: orders, columns: [{name: order_id, data_tests: [unique, not_null]}]}"
+    shop.write(
+        {
+            "models/sources.yml": SHOP["models/sources.yml"].replace("{name: orders}", tested),
+            "models/marts/sales.sql": """
+                select order_id, ordered_at, amount_cents from {{ source('shop', 'orders') }}
+                where status in ('placed', 'paid', 'held')
+            """,
+        }
+    )
+    shop.sql("""
+        create or replace table orders as select
+            n as order_id, ['placed', 'paid', 'returned', 'held'][1 + n % 4] as status,
+            (900 + 10 * (n % 37))::integer as amount_cents,
+            (now() at time zone 'UTC')::date - 45 + (n // 40)::int as ordered_at
+        from range(1800) as numbers(n)
+    """)
+
+
+@pytest.fixture
 def installed_package(shop):
     assert shop.dbt("deps").status == 0
 
 
 ASSUMED = {
-    "README.md": "no_package",
+    "README.md": "trading_shop",
     "docs/audit-in-dbt.md": "installed_package",
     "docs/avro.md": "two_schemas",
     "docs/dbt-test.md": "installed_package",
