@@ -15,8 +15,8 @@ from tests.support import BIN, DbtProject
 
 ROWS = """
 select n as id, n % 500 as customer_id, 'status ' || n % 4 as status, 'shop ' || n % 3 as channel,
-    (hash(n) % 10000)::int as amount, (hash(n, 1) % 900 / 7)::double as fee, (n % 9)::decimal as tip,
-    timestamp '2026-01-01' + to_minutes(n * 4) as created_at
+    (hash(n) % 10000)::int as amount, (hash(n, 1) % 900 / 7)::double as fee,
+    (n % 9)::decimal as tip, timestamp '2026-01-01' + to_minutes(n * 4) as created_at
 from range(20000) as numbers(n)
 """
 MODELS = {

@@ -190,7 +190,8 @@ def test_the_newest_rows_are_the_last_complete_days(warehouse, as_of, calendar, 
         {
             "models/s.yml": "sources: [{name: raw, schema: '{{ target.schema }}',"
             " tables: [{name: t}]}]",
-            "contracts/t.yml": f"dataset: raw.t\ntime: created_at\n{calendar}",
+            "contracts/t.yml": f"dataset: raw.t\ntime: created_at\n{calendar}\n"
+            "fields: {id: {required: true}}",
             "tests/that_day.sql": "select 1 as one from {{ source('raw', 't') }}"
             f" where status is null having min(id) = {first} and count(*) = 10",
         }
