@@ -58,6 +58,13 @@ def test_min_caught(outcomes, least, fails):
     assert not reported(*map(drill, outcomes)).fails("error")
 
 
+@pytest.mark.parametrize("has_history", [True, False])
+def test_the_help_says_what_the_advised_keys_still_need(has_history):
+    [finding] = reported(drill("missed", has_history=has_history)).digest
+    assert ("`time: ordered_at`" in finding.help) == has_history
+    assert ("words in capitals" in finding.help) != has_history
+
+
 def test_a_source_that_was_left_out_is_a_finding_and_lowers_the_score():
     report = reported(drill("caught"), left_out=[LeftOut(Relation("gone", "shop"), PLACE, "why")])
     assert [finding.message for finding in report.findings] == ["shop.gone was left out: why"]

@@ -112,14 +112,17 @@ def _missed_together(drills: Sequence[Drill]) -> Finding:
     first = drills[0]
     by_remedy = grouped(drills, _keys_in_words)
     remedies = (f"{what}: {keys}" for keys, some in by_remedy.items() for what in described(some))
-    needs_time = any(remedy_for(drill).time for drill in drills)
-    time = f", with {on_one_line({'time': first.time})}" if needs_time else ""
+    advised = [remedy_for(drill) for drill in drills]
+    needs = [on_one_line({"time": first.time})] if any(each.time for each in advised) else []
+    if any(each.has_blanks for each in advised):
+        needs.append("your own values for the words in capitals")
+    rest = f", with {series(needs)}" if needs else ""
     return Finding(
         "drill-missed",
         "warning",
         first.place,
         f"{count(len(drills), 'fault')} in {first.relation} would stay green",
-        f"try {learn_command(first.relation)}, or put those keys in its contract{time}",
+        f"try {learn_command(first.relation)}, or put those keys in its contract{rest}",
         notes=(*_reach_notes(drills), *remedies),
         details={"relation": str(first.relation)},
     )

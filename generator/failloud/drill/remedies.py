@@ -29,6 +29,10 @@ class Remedy:
     time: str | None = None
 
     @property
+    def has_blanks(self) -> bool:
+        return any(map(str.isupper, flow(self.keys)))
+
+    @property
     def contract(self) -> dict[str, Any]:
         time = {"time": self.time} if self.time else {}
         return time | ({"fields": {self.field: self.keys}} if self.field else self.keys)
