@@ -5,7 +5,7 @@ require-dbt-version: [">=1.10.8", "<3.0.0"]
 
 macro-paths: [macros]
 model-paths: [models]
-# dbt would run any .sql file under this repository's tests/ as the user's own test.
+# tests/ is this repository's own. dbt 2 reads it regardless, so it holds no .sql file.
 test-paths: []
 
 # A project opts in with `+enabled: true`. One level up, this would turn off the hook as well.

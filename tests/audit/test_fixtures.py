@@ -16,10 +16,11 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def cases():
-    for file in sorted(FIXTURES.rglob("*.sql")):
+    for file in sorted(FIXTURES.rglob("*.sql.txt")):
+        name = file.name.removesuffix(".sql.txt")
         for case in file.read_text().split("# title: ")[1:]:
             title, _, body = case.partition("\n")
-            yield pytest.param(body.replace("$orders", ORDERS), id=f"{file.stem}: {title}")
+            yield pytest.param(body.replace("$orders", ORDERS), id=f"{name}: {title}")
 
 
 def read_case(body):

@@ -160,7 +160,7 @@ def test_one_busy_first_day_does_not_shut_out_its_weekday(inbox):
     assert not any("error" in each.values() for each in found)
 
 
-FORMAT_1 = Path(__file__).parent / "fixtures/state-format-1-orders.sql"
+FORMAT_1 = Path(__file__).parent / "fixtures/state-format-1-orders.sql.txt"
 
 
 def stored():

@@ -131,7 +131,9 @@ def test_of_gates_that_race_with_one_content_exactly_one_accepts_it(inbox):
 def test_state_of_format_1_opens(inbox):
     (inbox.root / "state").mkdir()
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
-        database.executescript((Path(__file__).parent / "fixtures/state-format-1.sql").read_text())
+        database.executescript(
+            (Path(__file__).parent / "fixtures/state-format-1.sql.txt").read_text()
+        )
     assert inbox.deliver(1, as_csv(applicants(1, scale=3))) == {}  # it was released
     assert inbox.deliver(3, as_csv(applicants(0))) == {"duplicate-delivery": "error"}
     assert inbox.deliver(3, as_csv(applicants(3))) == {"drift": "error"}

@@ -34,17 +34,18 @@ def _record_tests(project, style, target):
     before = project.snapshot()
     assert project.findings("generate") == []
     for path, content in project.snapshot().items() - before.items():
-        (target / path).parent.mkdir(parents=True, exist_ok=True)
-        (target / path).write_bytes(content)
+        file = target / (f"{path}.txt" if path.endswith(".sql") else path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
 
 
 def _record_verdicts(project, checkout, release):
     (project.root / "dbt_packages").mkdir()
     (project.root / "dbt_packages/failloud").symlink_to(checkout)
-    project.load((release / "clean.sql").read_text())
+    project.load((release / "clean.sql.txt").read_text())
     clean = statuses(project)
     assert set(clean.values()) == {"pass"}, clean
-    project.load((release / "damage.sql").read_text())
+    project.load((release / "damage.sql.txt").read_text())
     damaged = verdicts(project)
     assert ["pass"] not in damaged.values(), damaged
     _save(release / "written/verdicts.json", damaged)
@@ -62,7 +63,7 @@ def _record_gate(folder, written):
     with closing(sqlite3.connect("state/gate.sqlite")) as database:
         [version] = database.execute("pragma user_version").fetchone()
         dump = "\n".join([f"PRAGMA user_version = {version};", *database.iterdump(), ""])
-    (written / "gate.sql").write_text(dump.replace(str(folder), "$FOLDER"))
+    (written / "gate.sql.txt").write_text(dump.replace(str(folder), "$FOLDER"))
     assert not any(str(folder).encode() in content for content in files_in(written).values())
 
 

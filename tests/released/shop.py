@@ -12,7 +12,10 @@ VARS = """{failloud_as_of: 2026-03-31, failloud_lookback: true, failloud_plan: a
 
 def files_in(folder):
     files = (file for file in sorted(folder.rglob("*")) if file.is_file())
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    return {
+        file.relative_to(folder).as_posix().replace(".sql.txt", ".sql"): file.read_bytes()
+        for file in files
+    }
 
 
 def shop(root, release, *styles):

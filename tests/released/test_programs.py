@@ -13,10 +13,10 @@ def test_generated_tests_give_the_same_verdicts(release, tmp_path):
     released = json.loads((release / "written/verdicts.json").read_text())
     project = shop(tmp_path, release, *STYLES)
 
-    project.load((release / "clean.sql").read_text())
+    project.load((release / "clean.sql.txt").read_text())
     assert statuses(project) == dict.fromkeys(released, "pass")
 
-    project.load((release / "damage.sql").read_text())
+    project.load((release / "damage.sql.txt").read_text())
     assert verdicts(project) == released
 
 

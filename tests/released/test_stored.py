@@ -33,7 +33,7 @@ def folder(release, tmp_path):
     """Where the release's gate accepted some files, and then quarantined tripled.csv."""
     shutil.copytree(release / "written/held", tmp_path / "held")
     (tmp_path / "state").mkdir()
-    dump = (release / "written/gate.sql").read_text()
+    dump = (release / "written/gate.sql.txt").read_text()
     with closing(sqlite3.connect(tmp_path / "state/gate.sqlite")) as database:
         database.executescript(dump.replace("$FOLDER", str(tmp_path)))
     return tmp_path
