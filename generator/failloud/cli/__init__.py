@@ -10,23 +10,14 @@ import click
 from failloud.core.errors import InputError
 from failloud.report.text import printable
 
-_COMMANDS = (
-    "demo",
-    "init",
-    "learn",
-    "generate",
-    "backtest",
-    "drill",
-    "report",
-    "accept",
-    "lint",
-    "explain",
-    "audit",
-    "diff",
-    "review",
-    "gate",
-    "release",
-)
+_GROUPS = {
+    "To start": ("demo", "init", "drill", "learn"),
+    "While you write a contract": ("generate", "backtest", "explain", "lint"),
+    "Before a merge": ("audit", "review", "diff"),
+    "After a build": ("report", "accept"),
+    "Before a file loads": ("gate", "release"),
+}
+_COMMANDS = [name for names in _GROUPS.values() for name in names]
 
 
 class _Commands(click.Group):
@@ -40,6 +31,14 @@ class _Commands(click.Group):
             importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name
         )
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, names in _GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            rows = [(f"{each.name:{width}}", each.get_short_help_str(100)) for each in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Imports and syntax trees are many small objects, which the default scans again and again.
