@@ -138,6 +138,13 @@ def test_a_pattern_keeps_its_meaning(pattern, value):
     assert bool(re.fullmatch(whole_match(pattern), value)) == bool(re.search(pattern, value))
 
 
+def test_between_leaves_its_ends_out_in_odcs(read):
+    check = "quality: [{metric: rowCount, mustBeBetween: [100, 0]}]"
+    [contract] = read(odcs(table=check))
+    [rule] = (rule for rule in contract.rules if rule.kind == "row_count")
+    assert [rows for rows in (0, 1, 99, 100) if rule.allows(rows)] == [1, 99]
+
+
 def test_several_relations(read):
     text = """
         version: 1.10

@@ -17,6 +17,7 @@ CONFIG = "/config/s?defaultToGlobal=true"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["Authorization"]))
+        self.server.headers = self.headers
         answer = self.server.answers.get(self.path, (404, {"error_code": 40401}))
         if answer == "silence":
             self.server.closing.wait()
@@ -94,6 +95,26 @@ def test_a_given_transitive_mode_wins_and_reads_every_version(registry):
     history, mode = registered(registry.url, "s", "full_transitive")
     assert ([schema.path for schema in history], mode) == (["s@9", "s@12"], "full_transitive")
     assert not any(path.startswith("/config") for path, _ in registry.requests)
+
+
+def test_only_the_latest_versions_compatibility_group_is_compared(registry):
+    for version, major in ((13, "1"), (14, "2"), (15, "2")):
+        registry.add("s", version, record(ID), metadata={"properties": {"major": major}})
+
+    def compared():
+        return [schema.path for schema in registered(registry.url, "s", "full_transitive")[0]]
+
+    assert len(compared()) == 5
+    registry.answers["/config"]["compatibilityGroup"] = "major"
+    assert compared() == ["s@14", "s@15"]
+
+
+def test_a_token_goes_with_confluent_clouds_headers(registry, monkeypatch):
+    for name, text in ((http.TOKEN, "t"), (http.CLUSTER, "lsrc-1"), (http.IDENTITY_POOL, "pool-2")):
+        monkeypatch.setenv(name, text)
+    registered(registry.url, "s", None)
+    names = ("Authorization", "target-sr-cluster", "Confluent-Identity-Pool-Id")
+    assert [registry.headers[name] for name in names] == ["Bearer t", "lsrc-1", "pool-2"]
 
 
 def test_a_subject_is_one_segment_of_the_path(registry):

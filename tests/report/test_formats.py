@@ -117,7 +117,9 @@ def test_sarif_fits_the_object_model():
     assert unknown_keys(log) == []
     (run,) = log.runs
     assert all(run.tool.driver.rules[each.rule_index].id == each.rule_id for each in run.results)
-    assert len({each.partial_fingerprints["failloud/v1"] for each in run.results}) == 4
+    for key in ("failloud/v1", "primaryLocationLineHash"):
+        assert len({each.partial_fingerprints[key] for each in run.results}) == 4
+    assert all(rule.full_description.text and rule.help.text for rule in run.tool.driver.rules)
     related = [
         [each.physical_location.artifact_location.uri for each in result.related_locations]
         for result in run.results[:2]

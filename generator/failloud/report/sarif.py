@@ -31,12 +31,15 @@ def render(report: Report) -> str:
 
 
 def _rule(rule: str) -> dict[str, Any]:
-    if rule not in RULES:
-        return {"id": rule}
+    """GitHub wants all three texts. A rule that RULES lacks is a contract's."""
+    kind = RULES.get(rule)
+    summary = kind.summary if kind else f"The data breaks `{rule}`"
     return {
         "id": rule,
-        "shortDescription": {"text": RULES[rule].summary},
-        "defaultConfiguration": {"level": RULES[rule].severity},
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": f"{summary}."},
+        "help": {"text": f"{summary}. Each result's message says what to do."},
+        "defaultConfiguration": {"level": kind.severity if kind else "error"},
     }
 
 
@@ -55,7 +58,10 @@ def _result(finding: Finding, fingerprint: str, rule_index: int) -> dict[str, An
         "relatedLocations": [
             {"id": number, **_location(place)} for number, place in enumerate(related, 1)
         ],
-        "partialFingerprints": {"failloud/v1": fingerprint},
+        # GitHub reads only the second.
+        "partialFingerprints": dict.fromkeys(
+            ("failloud/v1", "primaryLocationLineHash"), fingerprint
+        ),
     }
 
 

@@ -133,6 +133,16 @@ def is_percent(check: Node) -> bool:
     return unit in ("percent", "%")
 
 
+def with_open_ends(check: Node) -> Node:
+    """The check with two strict limits beside its `mustBeBetween`."""
+    entries = dict(check.entries())
+    if between := entries.get("mustBeBetween"):
+        read_limit("between", between)
+        low, high = sorted(between.items(), key=Node.number)
+        entries |= {"mustBeGreaterThan": low, "mustBeLessThan": high}
+    return replace(check, value=entries)
+
+
 def limits_of(check: Node, default: dict[str, Any] | None = None) -> dict[str, Any]:
     limits = dict(_stated_limits(check)) or default
     if not limits:
@@ -163,7 +173,8 @@ def _tolerance(check: Node) -> tuple[int | str | None, bool]:
             return None, True
         case [("at_most", most)] | [("between", (0, most))] if most >= 0:
             is_strict = False
-        case [("below", most)] if most > 0:
+        # Nobody means that a table with no bad rows should fail.
+        case [("below", most)] | [("above", 0), ("below", most), ("between", _)] if most > 0:
             is_strict = True
         case _:
             raise Unusable("its threshold is not an upper limit on bad rows")

@@ -107,7 +107,12 @@ def read_odcs(root: Node) -> list[Contract]:
 def _table(item: Node, has_timestamps: bool) -> Table:
     name = _name(item)
     names = dict.fromkeys((word(item, "physicalName") or name, name))
-    table = Table(keyed(item, f"{item.key}.{name}"), tuple(names), has_timestamps=has_timestamps)
+    table = Table(
+        keyed(item, f"{item.key}.{name}"),
+        tuple(names),
+        has_timestamps=has_timestamps,
+        between_has_ends=False,
+    )
     for node in _properties(table.node):
         field = _field(node, table)
         table.add_field(field)

@@ -11,7 +11,7 @@ from failloud.contract.formats.clauses import (
     keyed,
     word,
 )
-from failloud.contract.formats.metrics import METRICS, Subject, limits_of
+from failloud.contract.formats.metrics import METRICS, Subject, limits_of, with_open_ends
 from failloud.contract.formats.soda import is_soda, read_soda
 from failloud.contract.formats.tables import Table
 from failloud.document import Node
@@ -49,6 +49,8 @@ def read_quality(
 
 
 def _check(check: Node, subject: Subject) -> Clauses:
+    if not subject.table.between_has_ends:
+        check = with_open_ends(check)
     kind, metric = word(check, "type"), word(check, "metric", "rule")
     if kind == "sql" or (not kind and check.get("query")):
         return _sql(check, subject)

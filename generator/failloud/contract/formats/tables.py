@@ -54,6 +54,8 @@ class Table:
     facts: dict[str, Any] = field(default_factory=dict)
     has_timestamps: bool = True
     """Before ODCS 3.1, `date` stood for timestamps too."""
+    between_has_ends: bool = True
+    """In ODCS, `mustBeBetween` leaves both ends out."""
 
     def has(self, name: str) -> bool:
         return name in self.aliases or name in self.fields

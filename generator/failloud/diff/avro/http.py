@@ -18,6 +18,10 @@ TIMEOUT_SECONDS = 10.0
 USER = "FAILLOUD_REGISTRY_USER"
 PASSWORD = "FAILLOUD_REGISTRY_PASSWORD"
 TOKEN = "FAILLOUD_REGISTRY_TOKEN"
+CLUSTER = "FAILLOUD_REGISTRY_CLUSTER"
+IDENTITY_POOL = "FAILLOUD_REGISTRY_IDENTITY_POOL"
+_HEADERS = {CLUSTER: "target-sr-cluster", IDENTITY_POOL: "Confluent-Identity-Pool-Id"}
+"""What Confluent Cloud wants beside a bearer token."""
 _CREDENTIALS = f"set {USER} and {PASSWORD}, or {TOKEN}"
 _CHECK_URL = "check that --registry is the root of the registry's REST API"
 _ACCEPT = "application/vnd.schemaregistry.v1+json, application/json"
@@ -71,6 +75,8 @@ class Client:
         if status in (401, 403):
             is_known = "Authorization" in self._headers
             help = "check that the credentials may read the subject" if is_known else _CREDENTIALS
+            if self._headers.get("Authorization", "").startswith("Bearer"):
+                help += f"; Confluent Cloud also needs {CLUSTER} and {IDENTITY_POOL}"
         return InputError(f"the registry answered {self.url}{path} with HTTP {status}", help=help)
 
 
@@ -108,9 +114,17 @@ def _authorization() -> dict[str, str]:
         raise InputError("two kinds of credentials are set for the registry", help=_CREDENTIALS)
     if bool(user) != bool(password):
         raise InputError(f"{PASSWORD if user else USER} is not set", help=_CREDENTIALS)
-    if re.search(r"[^!-~]", token):
-        raise InputError(f"{TOKEN} holds a space or a character that no token has")
     if user:
         basic = base64.b64encode(os.fsencode(f"{user}:{password}")).decode()
         return {"Authorization": f"Basic {basic}"}
-    return {"Authorization": f"Bearer {token}"} if token else {}
+    if not token:
+        return {}
+    cloud = {header: text for name, header in _HEADERS.items() if (text := _token(name))}
+    return {"Authorization": f"Bearer {_token(TOKEN)}", **cloud}
+
+
+def _token(variable: str) -> str:
+    text = os.environ.get(variable, "").strip()
+    if re.search(r"[^!-~]", text):
+        raise InputError(f"{variable} holds a space or a character that no token has")
+    return text

@@ -21,7 +21,7 @@ def registered(url: str, subject: str, mode: str | None) -> tuple[list[AvroText]
     mode = mode or registry.mode(subject)
     if not mode.endswith("_transitive"):
         return [latest], mode
-    return [registry.schema(subject, version) for version in registry.versions(subject)], mode
+    return [registry.schema(subject, version) for version in registry.group(subject)], mode
 
 
 class _Registry:
@@ -30,17 +30,33 @@ class _Registry:
         self._answers: dict[str, dict[str, Any]] = {}
 
     def mode(self, subject: str) -> str:
-        # An older registry ignores the parameter, and answers 404 or null for an unset subject.
-        for path in (f"/config/{_quoted(subject)}?defaultToGlobal=true", "/config"):
-            config = self._client.get(path)
-            if isinstance(config, dict) and (level := config.get("compatibilityLevel")):
-                if (mode := str(level).lower()) in COMPATIBILITIES:
-                    return mode
-                break
+        if (mode := self._setting(subject, "compatibilityLevel").lower()) in COMPATIBILITIES:
+            return mode
         cause = f"the registry gives no known compatibility mode for `{subject}`"
         raise InputError(cause, help="name one with --compatibility")
 
-    def versions(self, subject: str) -> list[int]:
+    def group(self, subject: str) -> list[int]:
+        """The versions in the latest one's compatibility group, which a new file would join."""
+        metadata = {number: self._metadata(subject, number) for number in self._versions(subject)}
+        key = self._setting(subject, "compatibilityGroup") if any(metadata.values()) else ""
+        group = metadata[max(metadata)].get(key)
+        return [number for number, properties in metadata.items() if properties.get(key) == group]
+
+    def _setting(self, subject: str, name: str) -> str:
+        # An older registry ignores the parameter, and answers 404 or null for an unset subject.
+        for path in (f"/config/{_quoted(subject)}?defaultToGlobal=true", "/config"):
+            config = self._client.get(path)
+            if isinstance(config, dict) and config.get(name):
+                return str(config[name])
+        return ""
+
+    def _metadata(self, subject: str, version: int) -> dict[str, Any]:
+        match self._answer(subject, version)[1]:
+            case {"metadata": {"properties": dict(properties)}}:
+                return properties
+        return {}
+
+    def _versions(self, subject: str) -> list[int]:
         path = f"/subjects/{_quoted(subject)}/versions"
         versions = self._client.get(path)
         if not (versions and isinstance(versions, list) and all(type(v) is int for v in versions)):
@@ -59,13 +75,17 @@ class _Registry:
                 pending += further
         return replace(schema, references=references)
 
-    def _version(self, subject: str, version: int | str) -> tuple[AvroText, list[tuple[Any, ...]]]:
+    def _answer(self, subject: str, version: int | str) -> tuple[str, Any]:
         path = f"/subjects/{_quoted(subject)}/versions/{version}"
         if path not in self._answers:
             if len(self._answers) > MAX_SCHEMAS:
                 raise _too_many(subject)
             self._answers[path] = self._client.get(path)
-        match answer := self._answers[path]:
+        return path, self._answers[path]
+
+    def _version(self, subject: str, version: int | str) -> tuple[AvroText, list[tuple[Any, ...]]]:
+        path, answer = self._answer(subject, version)
+        match answer:
             case None:
                 what = "subject" if version == "latest" else f"version {version} of the subject"
                 raise InputError(
