@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests import warm_dbt
-from tests.engines import ENGINES, running
+from tests.engines import ENGINES, LACKS, running
 from tests.support import DbtProject
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,8 +27,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _runs_on(engine, item):
-    markers = item.iter_markers("engines")
-    return "warehouse" in item.fixturenames and all(engine in each.args for each in markers)
+    is_listed = all(engine in each.args for each in item.iter_markers("engines"))
+    needs = {name for each in item.iter_markers("needs") for name in each.args}
+    return "warehouse" in item.fixturenames and is_listed and not needs & LACKS[engine]
 
 
 @pytest.fixture(scope="session", autouse=True)

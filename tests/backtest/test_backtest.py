@@ -70,7 +70,7 @@ def replayed(warehouse, engine):
     return shop, run
 
 
-pytestmark = pytest.mark.engines("duckdb", "postgres")
+pytestmark = pytest.mark.needs("long_commands")
 
 
 def test_each_fault_is_found_on_its_day(replayed):

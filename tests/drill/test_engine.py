@@ -6,7 +6,7 @@ from failloud.cli.options import open_project
 from failloud.drill.run import drill_project
 from failloud.warehouse import Dbt
 
-pytestmark = pytest.mark.engines("duckdb", "postgres")
+pytestmark = pytest.mark.needs("long_commands")
 
 ROWS = """
 select n as id, ['paid', 'sent'][n % 2 + 1] as status, cast(n + 100 as double) / 7 as amount,

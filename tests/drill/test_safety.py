@@ -13,7 +13,7 @@ import yaml
 from tests.drill.projects import HIRE, HIRE_DATA, built, outcomes
 from tests.support import BIN
 
-pytestmark = pytest.mark.engines("duckdb", "postgres")
+pytestmark = pytest.mark.needs("long_commands")
 
 # Stands in for dbt. The second call for results tries the faults: that one runs in a process of
 # its own, and is killed with failloud after its first answer.

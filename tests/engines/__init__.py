@@ -1,10 +1,24 @@
 """The warehouses that tests run on besides DuckDB. `pytest --engine NAME` picks one."""
 
+import socket
 from contextlib import nullcontext
 
 from tests.support import DbtProject
 
-ENGINES = ("duckdb", "postgres", "spark")
+LACKS = {
+    "duckdb": set(),
+    "postgres": set(),
+    "spark": {"speed", "long_commands", "cased_names", "quiet_casts"},
+    "trino": {"speed", "long_commands", "cased_names", "quiet_casts"},
+}
+"""By engine. A test marked `needs(name)` is left out where that is lacking.
+
+speed          it plans a query at once, so there is time for more than one case of each shape
+long_commands  there is time for commands that send many queries, such as `backtest` and `drill`
+cased_names    a column's name keeps its letter case
+quiet_casts    text that a rule cannot read stays out of the engine's errors
+"""
+ENGINES = tuple(LACKS)
 ZONE = "Pacific/Kiritimati"
 """The sessions' zone: far from UTC, so that a rule that leans on it fails."""
 
@@ -19,4 +33,13 @@ def running(engine):
         from tests.engines.spark import session
 
         return session()
+    if engine == "trino":
+        from tests.engines.trino import server
+
+        return server()
     return nullcontext(DbtProject)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

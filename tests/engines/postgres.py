@@ -4,7 +4,6 @@ import itertools
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import psycopg2
 
-from tests.engines import ZONE
+from tests.engines import ZONE, free_port
 from tests.support import DbtProject
 
 _TYPES = {"DOUBLE": "double precision", "VARCHAR": "text"}
@@ -60,7 +59,7 @@ def server():
     folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
     programs = Path(shutil.which("pg_ctl", path=os.pathsep.join(folders))).resolve().parent
     account = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    login = {"host": "127.0.0.1", "port": _free_port(), "user": "shop"}
+    login = {"host": "127.0.0.1", "port": free_port(), "user": "shop"}
     login["password"] = secrets.token_hex()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -82,8 +81,3 @@ def server():
             yield partial(PostgresProject, login)
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]

@@ -40,7 +40,7 @@ def stored_failures(project):
     [
         ("singular", "one_scan"),
         ("generic", "per_rule"),
-        pytest.param("singular", "per_rule", marks=pytest.mark.engines("duckdb", "postgres")),
+        pytest.param("singular", "per_rule", marks=pytest.mark.needs("speed")),
     ],
 )
 def test_exactly_the_bad_rows_fail(warehouse, style, plan):

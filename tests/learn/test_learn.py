@@ -156,7 +156,7 @@ def test_what_it_could_not_do_is_said(learnt):
     }
 
 
-@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.needs("long_commands")
 def test_a_second_run_changes_nothing_and_the_build_is_green(learnt):
     shop, _ = learnt
     again = shop.failloud("learn", *CLOCK, "--select", "source:main.trips source:main.prices")

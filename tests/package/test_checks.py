@@ -28,11 +28,13 @@ STRUCTS = {
     "duckdb": "{'zip code': 7, 'geo': {'lat': 91}}",
     "postgres": "cast(row(7, row(91)) as home)",
     "spark": "named_struct('zip code', 7, 'geo', named_struct('lat', 91))",
+    "trino": 'cast(row(7, row(91)) as row("zip code" int, geo row(lat int)))',
 }
 JSON = {
     "duckdb": ["cast(body as json)", "cast(body as json)"],
     "postgres": ["cast(body as json)", "cast(body as jsonb)"],
     "spark": ["parse_json(body)", "parse_json(body)"],
+    "trino": ["json_parse(body)", "json_parse(body)"],
 }
 WARNS = "warns"
 

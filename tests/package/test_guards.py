@@ -8,9 +8,10 @@ import sqlglot
 from sqlglot.optimizer.scope import Scope, build_scope
 
 from tests.benchmarks.guards import CONTRACT, events
+from tests.engines import LACKS
 from tests.guard_table import CASES, SHAPES, TODAY, Days
 
-NOT_ON_SPARK = pytest.mark.engines("duckdb", "postgres")
+SLOW = pytest.mark.needs("speed")
 
 
 def table_of(name):
@@ -40,8 +41,7 @@ def run_cases(warehouse, style, names):
 
 @pytest.fixture(scope="module")
 def tested(warehouse, engine):
-    # Spark plans each query for seconds.
-    return run_cases(warehouse, "singular", SHAPES if engine == "spark" else CASES)
+    return run_cases(warehouse, "singular", SHAPES if "speed" in LACKS[engine] else CASES)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def tested_generically(warehouse):
 
 
 @pytest.mark.parametrize(
-    "name", [name if name in SHAPES else pytest.param(name, marks=NOT_ON_SPARK) for name in CASES]
+    "name", [name if name in SHAPES else pytest.param(name, marks=SLOW) for name in CASES]
 )
 def test_the_verdict_and_its_explanation(tested, name):
     assert_verdict(tested, name)

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.engines("duckdb", "postgres")
+pytestmark = pytest.mark.needs("quiet_casts")
 
 FIELDS = {
     "multiple": "secret: {pii: true, constraints: {multiple_of: 5}}",

@@ -60,7 +60,7 @@ def test_each_plan_finds_the_same_rows_in_only_the_columns_it_needs(shop, name):
     assert set(re.findall(r'checked\.\S+?"|\*(?!\))', sql)) == {f'checked."c{n}"' for n in "123"}
 
 
-@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.needs("cased_names")
 def test_a_name_in_mixed_case_resolves_whether_or_not_its_column_was_quoted(warehouse):
     check = """{{ failloud.check(source('main', 'orders'), [
         failloud.required('unitPrice'), failloud.required('OrderId'),
