@@ -24,12 +24,18 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if engine := config.getoption("engine"):
         items[:] = [item for item in items if _runs_on(engine, item)]
+    else:
+        items[:] = [item for item in items if _is_listed("duckdb", item)]
+
+
+def _is_listed(engine, item):
+    return all(engine in each.args for each in item.iter_markers("engines"))
 
 
 def _runs_on(engine, item):
-    is_listed = all(engine in each.args for each in item.iter_markers("engines"))
     needs = {name for each in item.iter_markers("needs") for name in each.args}
-    return "warehouse" in item.fixturenames and is_listed and not needs & LACKS[engine]
+    is_able = _is_listed(engine, item) and not needs & LACKS[engine]
+    return "warehouse" in item.fixturenames and is_able
 
 
 @pytest.fixture(scope="session", autouse=True)

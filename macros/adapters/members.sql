@@ -24,7 +24,7 @@
 {% endmacro %}
 
 {% macro default__try_cast(text, family) %}
-    {% set zoned = {'snowflake': 'timestamp_tz', 'trino': 'timestamp(6) with time zone'}.get(target.type, 'timestamp with time zone') %}
+    {% set zoned = 'timestamp_tz' if target.type == 'snowflake' else 'timestamp with time zone' %}
     {% set types = {'integer': 'decimal(38, 0)', 'decimal': 'double precision', 'date': 'date', 'timestamp': zoned} %}
     {{ return('try_cast(' ~ text ~ ' as ' ~ types[family] ~ ')') }}
 {% endmacro %}

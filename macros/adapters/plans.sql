@@ -35,3 +35,20 @@
 
 {% macro default__expect_long_query() %}
 {% endmacro %}
+
+
+{# A query of fixed `rows`, each a list of SQL for the columns `names`. #}
+{% macro _constant_rows(names, rows) %}
+    {{ return(adapter.dispatch('constant_rows', 'failloud')(names, rows)) }}
+{% endmacro %}
+
+{% macro default__constant_rows(names, rows) -%}
+    select {% for name in names %}{{ rows[0][loop.index0] }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    {%- for row in rows[1:] %} union all select {{ row | join(', ') }}{% endfor %}
+{%- endmacro %}
+
+
+{# A query of one column, `name`, with a row for each of `numbers`. #}
+{% macro _number_rows(name, numbers) %}
+    {{ return(failloud._constant_rows([name], numbers | batch(1) | list)) }}
+{% endmacro %}

@@ -23,6 +23,16 @@
 {% endmacro %}
 
 
+{# A column's value as text, spelt as people write it. #}
+{% macro _readable(expr) %}
+    {{ return(adapter.dispatch('readable', 'failloud')(expr)) }}
+{% endmacro %}
+
+{% macro default__readable(expr) %}
+    {{ return(failloud._text(expr)) }}
+{% endmacro %}
+
+
 {# A boolean as 'true' or 'false'. Redshift cannot cast one to text. #}
 {% macro _boolean_text(expr) %}
     {{ return(adapter.dispatch('boolean_text', 'failloud')(expr)) }}

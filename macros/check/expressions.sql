@@ -22,9 +22,12 @@
 {# A row's value under a rule, as text. #}
 {% macro _value(rule) %}
     {% set is_boolean = rule.allowed and not rule.allowed | reject('boolean') | reject('none') | list %}
+    {% if rule.kind in ['unique_key', 'references'] %}
+        {{ return(failloud._key_texts(rule.columns, rule.relation) | join(" || ', ' || ")) }}
+    {% endif %}
     {% set parts = [] %}
     {% for column in rule.columns %}
-        {% set text = (failloud._boolean_text if is_boolean else failloud._text)(failloud._column(column)) %}
+        {% set text = (failloud._boolean_text if is_boolean else failloud._readable)(failloud._column(column)) %}
         {% do parts.append('coalesce(' ~ text ~ ", 'NULL')" if rule.shows_nulls else text) %}
     {% endfor %}
     {{ return(parts | join(" || ', ' || ")) }}

@@ -27,6 +27,6 @@
         where {{ rules[0].is_recent ~ ' and ' if rules[0].is_recent }}{{ failloud._selective_filter(predicates | join('\n            or ')) }}
         group by {{ range(1, rules | length + 1) | join(', ') }}
     ) as failing
-    cross join (select {{ rules | map(attribute='number') | join(' as failloud_rule union all select ') }} as failloud_rule) as numbers
+    cross join ({{ failloud._number_rows('failloud_rule', rules | map(attribute='number') | list) }}) as numbers
     where case failloud_rule{% for rule in rules %} when {{ rule.number }} then offence_{{ rule.number }}{% endfor %} end is not null
 {%- endmacro %}

@@ -100,7 +100,7 @@ where age between 0 and {{ days - 1 }}
             ) as marked
             group by age
         ) as counted
-        cross join (select {{ rules | map(attribute='number') | join(' as failloud_rule union all select ') }} as failloud_rule) as numbers
+        cross join ({{ failloud._number_rows('failloud_rule', rules | map(attribute='number') | list) }}) as numbers
     ) as by_rule
     where case failloud_rule
         {%- for rule in rules %} when {{ rule.number }} then {{ failloud._exceeds_tolerance(rule, 'failloud_count', 'in_scope') }}{% endfor %} end

@@ -71,7 +71,7 @@ daily as (
 
 
 {% macro _facets(numbers) -%}
-    (select {{ numbers | join(' as facet union all select ') }} as facet) as facets
+    ({{ failloud._number_rows('facet', numbers) }}) as facets
 {%- endmacro %}
 
 
@@ -80,7 +80,7 @@ daily as (
     {%- set time = failloud._column(scope.time) %}
     {%- set in_span = failloud._is_near(scope.calendar, time, scope.span - 1, -1) ~ ' or ' ~ failloud._is_undated(time) %}
     select
-        {{ "coalesce(%s, 'NULL')" | format(failloud._text(failloud._column(scope.by))) if scope.by else failloud._text("''") }} as slice,
+        {{ "coalesce(%s, 'NULL')" | format(failloud._key_texts([scope.by], scope.relation)[0]) if scope.by else failloud._text("''") }} as slice,
         {{ failloud._moment_of(scope.calendar, time) }} as moment
         {%- for sql in values %},
         {{ sql }} as value_{{ loop.index }}

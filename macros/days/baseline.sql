@@ -94,24 +94,22 @@ weighed as (
 
 
 {% macro _readings(scope, scan, watches) -%}
-    {%- set level = "case when metric = 'count' then ln(nullif(reading, 0)) else reading end" -%}
-watches as (
+    {%- set level = "case when metric = 'count' then ln(nullif(reading, 0)) else reading end" %}
+    {%- set names = ['watch', 'rule_number', 'metric', 'watched_facet', 'youngest', 'lookback', 'window_length', 'stride'] %}
+    {%- set settings = [] %}
     {%- for watch in watches %}
-    {%- set settings = {
-        'watch': watch.number,
-        'rule_number': watch.rule.number,
-        'metric': failloud._text(failloud._literal(watch.metric)),
-        'watched_facet': watch.facet,
-        'youngest': -1 if watch.judges_today else 0,
-        'lookback': watch.lookback,
-        'window_length': watch.window,
-        'stride': scope.calendar.cycle if watch.rule.same_weekday else 1,
-    } %}
-    {%- set is_first = loop.first %}
-    {{ 'union all ' if not is_first }}select
-        {%- for name, value in settings.items() %} {{ value }}{{ ' as ' ~ name if is_first }}{{ ',' if not loop.last }}{% endfor %}
-    {%- endfor %}
-),
+        {%- do settings.append([
+            watch.number,
+            watch.rule.number,
+            failloud._text(failloud._literal(watch.metric)),
+            watch.facet,
+            -1 if watch.judges_today else 0,
+            watch.lookback,
+            watch.window,
+            scope.calendar.cycle if watch.rule.same_weekday else 1,
+        ]) %}
+    {%- endfor -%}
+watches as ({{ failloud._constant_rows(names, settings) }}),
 readings as (
     select
         watches.*, facet, days.slice, category, days.age, day_rows

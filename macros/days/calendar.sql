@@ -105,7 +105,7 @@
 
 {# A query of each `age` from -1, the unfinished period, to `count` - 1. #}
 {% macro _ages(count) -%}
-    {%- set digits %}(select 0 as digit{% for digit in range(1, 10) %} union all select {{ digit }}{% endfor %}){% endset %}
+    {%- set digits %}({{ failloud._number_rows('digit', range(10)) }}){% endset %}
     {%- set places = range(count | string | length) -%}
     select age from (
         select {% for place in places %}{{ 10 ** place }} * d{{ place }}.digit + {% endfor %}-1 as age

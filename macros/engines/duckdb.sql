@@ -74,3 +74,15 @@
 {% macro duckdb__rounded_text(number) -%}
     printf('%.9e', {{ number }})
 {%- endmacro %}
+
+
+{# Text is the one type that everything casts to, and a blob comes back from it whole. #}
+{% macro duckdb__key_texts(columns, relation) %}
+    {% set texts = [] %}
+    {% for column in columns %}
+        {% set sql = failloud._column(column) %}
+        {% set text = failloud._text(sql) %}
+        {% do texts.append("case when typeof(" ~ sql ~ ") = 'BLOB' then lower(hex(try_cast(" ~ text ~ " as blob))) else " ~ text ~ " end") %}
+    {% endfor %}
+    {{ return(texts) }}
+{% endmacro %}

@@ -63,3 +63,15 @@
 {% macro postgres__rounded_text(number) -%}
     to_char({{ number }}, '9.999999999EEEE')
 {%- endmacro %}
+
+
+{# As text, a bytea is its hex after a prefix of two characters. #}
+{% macro postgres__key_texts(columns, relation) %}
+    {% set texts = [] %}
+    {% for column in columns %}
+        {% set sql = failloud._column(column) %}
+        {% set text = failloud._text(sql) %}
+        {% do texts.append("case when pg_typeof(" ~ sql ~ ") = 'bytea'::regtype then substr(" ~ text ~ ", 3) else " ~ text ~ " end") %}
+    {% endfor %}
+    {{ return(texts) }}
+{% endmacro %}

@@ -73,3 +73,8 @@
 {% macro redshift__is_garbled(expr, family) %}
     {{ return('false') }}
 {% endmacro %}
+
+
+{% macro redshift__key_texts(columns, relation) %}
+    {{ return(failloud.default__key_texts(columns, relation)) }}
+{% endmacro %}

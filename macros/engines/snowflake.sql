@@ -39,3 +39,8 @@
     {%- set variant = json if stored in ['variant', 'object'] else 'parse_json(cast(to_variant(' ~ json ~ ') as varchar))' -%}
     cast({{ 'get(' * path | length }}{{ variant }}{% for name in path %}, {{ failloud._literal(name) }}){% endfor %} as varchar)
 {%- endmacro %}
+
+
+{% macro snowflake__hex(binary) -%}
+    hex_encode({{ binary }})
+{%- endmacro %}

@@ -69,3 +69,8 @@
 {% macro spark__try_cast(text, family) -%}
     try_cast({{ text }} as {{ {'integer': 'decimal(38, 0)', 'decimal': 'double'}.get(family, family) }})
 {%- endmacro %}
+
+
+{% macro spark__hex(binary) -%}
+    hex({{ binary }})
+{%- endmacro %}

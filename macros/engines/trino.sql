@@ -50,3 +50,29 @@
     {%- set arguments = ('json_parse(' ~ json ~ ')' if stored and stored != 'json' else json) ~ ', ' ~ failloud._literal('$["' ~ keys ~ '"]') -%}
     coalesce(json_extract_scalar({{ arguments }}), nullif(json_format(json_extract({{ arguments }})), 'null'))
 {%- endmacro %}
+
+
+{# A plain cast does not read the T of an ISO timestamp. #}
+{% macro trino__try_cast(text, family) %}
+    {% if family != 'timestamp' %}
+        {{ return(failloud.default__try_cast(text, family)) }}
+    {% endif %}
+    {{ return('try_cast(replace(' ~ text ~ ", 'T', ' ') as timestamp(6) with time zone)") }}
+{% endmacro %}
+
+
+{# A plain cast gives 1.5E-2 for 0.015, and ends a whole second with .000000. #}
+{% macro trino__readable(expr) -%}
+    {%- set text = failloud._text(expr) -%}
+    case
+        when typeof({{ expr }}) in ('double', 'real') and {{ expr }} is not null then format('%s', try_cast({{ text }} as double))
+        when typeof({{ expr }}) like 'time%' then regexp_replace({{ text }}, '[.]0+\b', '')
+        else {{ text }}
+    end
+{%- endmacro %}
+
+
+{# Each arm of a UNION may become a stage, and a query has at most 150. #}
+{% macro trino__constant_rows(names, rows) -%}
+    select * from (values {% for row in rows %}({{ row | join(', ') }}){{ ', ' if not loop.last }}{% endfor %}) as constants ({{ names | join(', ') }})
+{%- endmacro %}

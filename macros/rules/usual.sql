@@ -49,7 +49,7 @@
             from {{ checked }}
             where {{ failloud._in_scope(rule, 'true') }}
         ) as measured
-        cross join (select {{ range(1, measures | length + 1) | join(' as place union all select ') }} as place) as places
+        cross join ({{ failloud._number_rows('place', range(1, measures | length + 1)) }}) as places
     ) as judged
     where failloud_value is not null
     {%- endset %}

@@ -23,7 +23,7 @@ def refuse_network(event, arguments):
 
 
 def get_columns_in_relation(adapter, relation):
-    types = json.loads(Path("columns.json").read_text())[relation.identifier]
+    types = json.loads(Path("columns.json").read_text()).get(relation.identifier, {})
     return [adapter.Column.create(name, type_) for name, type_ in types.items()]
 
 

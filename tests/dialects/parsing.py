@@ -31,7 +31,7 @@ FUNCTIONS = {
     "trino": """
         approx_percentile at_timezone current_timestamp date_add date_diff date_trunc decimal fail
         regexp_like timestamp typeof with_timezone json_extract json_extract_scalar json_format
-        json_parse try_cast
+        json_parse try_cast format regexp_replace to_hex
         """,
 }
 """The functions, and types with a size, that each engine has. Add one only from its docs."""
@@ -42,9 +42,11 @@ UNKNOWN_TO_SQLGLOT = {
     "redshift": {"json_serialize", "timezone"},
     "trino": {"at_timezone", "fail", "with_timezone"},
 }
-KEYWORDS = (
-    "and as by else exists from group in join not or over select then using when where having"
-)
+KEYWORDS = """
+    and as by else exists from group in join not or over select then using when where having
+    values constants
+    """
+"""The other words that come before a bracket. `constants` is the alias of a VALUES."""
 
 
 def parse(sql, dialect):

@@ -15,7 +15,7 @@ import psycopg2
 from tests.engines import ZONE, free_port
 from tests.support import DbtProject
 
-_TYPES = {"DOUBLE": "double precision", "VARCHAR": "text"}
+_TYPES = {"BLOB": "bytea", "DOUBLE": "double precision", "VARCHAR": "text"}
 _numbers = itertools.count()
 
 
@@ -40,7 +40,11 @@ class PostgresProject(DbtProject):
         table, file = staged.table(f'"{name}"'), self.root / "staged.csv"
         types = (_TYPES.get(str(each), each) for each in table.types)
         columns = ", ".join(map('"{}" {}'.format, table.columns, types))
-        table.write_csv(str(file), header=False)
+        cells = (
+            f"""'\\x' || hex("{column}")""" if str(type_) == "BLOB" else f'"{column}"'
+            for column, type_ in zip(table.columns, table.types, strict=True)
+        )
+        table.select(", ".join(cells)).write_csv(str(file), header=False)
         with self._cursor() as cursor, file.open("rb") as rows:
             cursor.execute(f'create table "{name}" ({columns})')
             cursor.copy_expert(f'copy "{name}" from stdin csv', rows)
