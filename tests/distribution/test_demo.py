@@ -77,6 +77,10 @@ def test_the_demo_tells_its_whole_story(from_wheel, tmp_path):
     assert f"\n{printed_review(demo.stdout)}\n```" in (CHECKOUT / "README.md").read_text()
     assert run("git", "status", "--short", "--branch", cwd=tmp_path / "shop").stdout == "## main\n"
 
+    command = (sys.executable, "-m", "failloud", "learn", "--select", "source:billing", "--dry-run")
+    learnt = run(*command, cwd=tmp_path / "shop", env=from_wheel)
+    assert "contracts/payments.yml" in learnt.stdout, learnt.output
+
     your_turn = run("dbt", "build", cwd=tmp_path / "shop")
     assert your_turn.status == 0, your_turn.output
     assert "WARN=0 ERROR=0 SKIP=0" in your_turn.stdout
