@@ -118,8 +118,8 @@ def benchmark(file, rows, rounds, soda):
         )
     title = f"{rows:,} rows of {FORMATS[file]}"
     compare(f"Gate, {title} / one query", plain, hand, 1.5)
-    compare(f"Gate, {title} / Soda", plain, theirs)
-    compare(f"Gate with state and drift, {title} / one query", watched, hand)
+    compare(f"Gate, {title} / Soda", plain, theirs, 0.9)
+    compare(f"Gate with state and drift, {title} / one query", watched, hand, 1.6)
 
 
 def wide_file(columns, rows=20):

@@ -54,9 +54,10 @@ class Inspector:
 
     def inspect(self, file: DataFile) -> Inspection:
         settings, names = FileSettings.of(self.contract), column_names(self.contract)
+        is_profiled = self.takes_profile or bool(self.contract.active(Usual))
         with tempfile.TemporaryDirectory(prefix="failloud-") as folder:
             try:
-                with connect(file.path, Path(folder)) as database:
+                with connect(file.path, Path(folder), is_profiled=is_profiled) as database:
                     table = open_table(file, settings, names, database, Path(folder))
                     try:
                         table.prepare()

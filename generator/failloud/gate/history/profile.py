@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from failloud.contract import Contract
+from failloud.gate.reading.columns import LOT
 from failloud.gate.rows.checks import in_scope
 from failloud.rules import Rule
 from failloud.rules.duckdb_sql import TypedColumn
@@ -148,7 +149,9 @@ class Profiler:
             if column and "category_shares" in watch.metrics:
                 label = f"left({column.text}, 200)"
                 label = f"md5({label})" if self.contract.hides_values(watch.rule) else label
-                measures["labels"] = _sample(f"coalesce({label}, '{NULL_LABEL}')", scope)
+                measures["labels"] = _sample(
+                    f"if({scope}, coalesce({label}, '{NULL_LABEL}'), null)"
+                )
 
     @property
     def measures(self) -> list[str]:
@@ -167,24 +170,21 @@ def _basics(column: TypedColumn | None, scope: str, *, with_totals: bool) -> dic
     if not column:
         return measures
     number = f"{column.value}::double"
+    is_finite = f"isfinite({number})" if column.may_be_nan else "true"
     if column.family not in ("integer", "decimal"):
+        number = f"try_cast({column.text} as double)"
         # A cast that fails is slow, so text must first look like a number.
-        cast = f"try_cast({column.text} as double)"
-        number = f"case when {column.text} between '-' and ':' then {cast} end"
-    is_counted = f"{scope} and isfinite({number})"
-    measures["numbers"] = f"list_sort({_sample(number, is_counted)})"
+        is_finite = f"case when {column.text} between '-' and ':' then isfinite({number}) end"
+    counted = f"case when {scope} and {is_finite} then {number} end"
+    measures["numbers"] = f"list_sort({_sample(counted)})"
     if with_totals:
         measures["nulls"] = f"count_if({scope} and {column.presence} is null)"
-        measures["total"] = f"coalesce(sum(case when {is_counted} then {number} end), 0)"
-        for name, test in (
-            ("finite", "true"),
-            ("zeros", f"{number} = 0"),
-            ("negatives", f"{number} < 0"),
-        ):
-            measures[name] = f"count(case when {is_counted} and {test} then 1 end)"
+        measures["total"] = f"coalesce(sum({counted}), 0)"
+        for name, test in (("finite", "is not null"), ("zeros", "= 0"), ("negatives", "< 0")):
+            measures[name] = f"count(case when {counted} {test} then 1 end)"
     return measures
 
 
-def _sample(value: str, condition: str) -> str:
-    """All the values, or of more than SAMPLE_SIZE, that many at random."""
-    return f"min_by({value}, case when {condition} then random() end, {SAMPLE_SIZE})"
+def _sample(value: str) -> str:
+    """All the values but NULL, or of more than SAMPLE_SIZE, that many at random."""
+    return f"min_by({value}, {LOT}, {SAMPLE_SIZE})"

@@ -17,6 +17,8 @@ from failloud.rules.statements.file import FileSettings
 from failloud.rules.types import Family
 
 ROW = '"failloud row"'
+LOT = '"failloud lot"'
+"""A random number for each row, drawn once for all the samples."""
 _WIDE = 200
 _BATCH = 100
 _COLUMNS_A_TABLE = 400
@@ -94,6 +96,8 @@ class TypedRows:
         if numbered:
             parsed.append(f"row_number() over () as {ROW}")
             selected.append(ROW)
+        if any(LOT in each for each in used):
+            selected.append(f"random() as {LOT}")
         rows = f"({self._table.rows})"
         if self._stored_in:
             tables = {self._stored_in[each.source] for each in readings or self._readings[:1]}
@@ -166,7 +170,7 @@ class TypedRows:
         if family == "integer":
             return values.integer(text, parsed, settings)
         if family == "decimal":
-            return values.decimal(text, settings), f"not isfinite({parsed})"
+            return values.decimal(text, parsed, settings)
         field = self._contract.field(name)
         own = field and field.time_format
         if family == "time":

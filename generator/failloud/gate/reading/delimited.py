@@ -45,15 +45,14 @@ class Delimited(FileTable):
         self._file, self._scratch = file, scratch
         hint = _EXCEL_HINT.fullmatch(next(file.lines(), ""))
         self._skipped, self._trailer = settings.skip_lines or bool(hint), settings.skip_last_lines
-        self._has_quotes = True
+        self._has_quotes, self._nulls = True, settings.null_values
         delimiters = settings.delimiter or (hint[1] if hint else _DELIMITERS)
         self._delimiter, self._header_record = self._header(delimiters, set(map(folded, names)))
         line, header, _ = self._header_record
         if len(header) > MAX_COLUMNS:
             raise Unreadable(f"the header is over the limit of {MAX_COLUMNS:,} columns", line)
         self.columns = self._all_columns = [
-            FileColumn(_name(cell), f"c{n}", _text(f"c{n}", settings.null_values), line)
-            for n, cell in enumerate(header)
+            FileColumn(_name(cell), f"c{n}", f"c{n}", line) for n, cell in enumerate(header)
         ]
 
     def prepare(self) -> None:
@@ -191,9 +190,10 @@ class Delimited(FileTable):
 
     def _read(self, path: Path, delimiter: str, skip: int) -> str:
         names = [column.sql for column in self._all_columns]
+        texts = (f"{_text(name, self._nulls)} as {name}" for name in names)
         # No field equals this nullstr. With the usual one, DuckDB allows an extra field if empty.
         return f"""
-            select * from read_csv(
+            select {", ".join(texts)} from read_csv(
                 {path_literal(path)}, auto_detect = false, hive_partitioning = false,
                 compression = 'none', header = true, skip = {skip},
                 delim = {literal(delimiter)}, quote = '"', escape = '"',

@@ -14,7 +14,7 @@ MEMORY_LIMIT = "800MB"
 """Beyond this, DuckDB spills to disk."""
 
 
-def connect(file: Path, scratch: Path) -> Database:
+def connect(file: Path, scratch: Path, *, is_profiled: bool) -> Database:
     """A contract's `where` is SQL from another team, so it can reach only these two paths."""
     database = duckdb.connect(
         config={
@@ -24,6 +24,14 @@ def connect(file: Path, scratch: Path) -> Database:
             "python_enable_replacements": False,
         }
     )
+    if is_profiled:
+        # Beside a distinct count, this rewrite of DuckDB 2 would store every row to be sampled.
+        database.execute("""
+            set variable rewrite = (
+                from duckdb_optimizers() where name = 'distinct_aggregate_rewrite'
+            );
+            set disabled_optimizers = coalesce(getvariable('rewrite'), '');
+        """)
     database.execute(f"""
         set enable_progress_bar = false;
         set timezone = 'UTC';

@@ -13,11 +13,12 @@ _MAYBE_THOUSANDS = r"\s*[-+]?[1-9]\d{0,2}\.000\s*"
 _ROUND_NUMBER = r"-?\d(\.\d)?e\+0\d"
 
 
-def decimal(text: str, settings: FileSettings) -> str:
-    """It may give NaN or infinity."""
+def decimal(text: str, parsed: str, settings: FileSettings) -> tuple[str, str]:
+    """SQL that reads the text, and SQL for `parsed`, its result, being wrong."""
     text = _plain_number(text, settings)
-    return f"""case when not (contains({text}, '_') or contains({text}, '+-'))
-        then try_cast({text} as double) end"""
+    has_two_signs = f"case when {parsed} <= 0 then contains({text}, '+-') else false end"
+    is_wrong = f"not isfinite({parsed}) or contains({text}, '_') or {has_two_signs}"
+    return f"try_cast({text} as double)", is_wrong
 
 
 def integer(text: str, parsed: str, settings: FileSettings) -> tuple[str, str]:
@@ -35,8 +36,8 @@ def integer(text: str, parsed: str, settings: FileSettings) -> tuple[str, str]:
 
 def json_integer(text: str) -> str:
     """JSON has one kind of number, so 1e3 is an integer too."""
-    number = decimal(text, FileSettings())
-    return f"case when {number} % 1 = 0 then try_cast({text} as bigint) end"
+    number, is_wrong = decimal(text, f"try_cast({text} as double)", FileSettings())
+    return f"case when {number} % 1 = 0 and not ({is_wrong}) then try_cast({text} as bigint) end"
 
 
 def count_of_ticks(text: str) -> str:

@@ -11,6 +11,8 @@ from failloud.gate.reading.engine import Database
 from failloud.gate.rows.checks import RowCheck, in_scope
 
 SAMPLES = 5
+_TOP_ROWS = 10_000
+_LAST_BIT = 2**26 - 1
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,9 @@ def scan(
     database: Database, relation: TypedRows, checks: Sequence[RowCheck], measures: Sequence[str]
 ) -> Scan:
     """`measures` are further aggregates, to take in the same pass."""
-    counts = [f"[{_count(check)}, {_rows_in_scope(check)}]" for check in checks]
-    passes = [["count(*)", *counts, *measures]]
-    if measures and any(check.key for check in checks):
-        # Beside a distinct count, DuckDB takes three times as long over a sample.
-        passes = [["count(*)", *counts], list(measures)]
-    batches = (batch for each in passes for batch in relation.batches(each))
+    serial = _serial_key(database, relation, checks)
+    counts = [f"[{_count(check, check is serial)}, {_rows_in_scope(check)}]" for check in checks]
+    batches = relation.batches(["count(*)", *counts, *measures])
     queries = (f"select {', '.join(each)} from {relation.sql(*each)}" for each in batches)
     rows, *results = (value for query in queries for value in database.execute(query).fetchall()[0])
     suspects = {
@@ -63,11 +62,28 @@ def scan(
     return Scan(rows, failures, results[len(checks) :])
 
 
-def _count(check: RowCheck) -> str:
-    """The rows that fail; or for a key, those that repeat an earlier row."""
+def _serial_key(
+    database: Database, relation: TypedRows, checks: Sequence[RowCheck]
+) -> RowCheck | None:
+    """A key of one integer that, to judge by the top of a long file, would fit in a bitmap."""
+    for check in checks:
+        if check.key and [relation.columns[f].family for f in check.rule.fields] == ["integer"]:
+            top = f"select {check.key} as n from {relation.sql(check.key)} limit {_TOP_ROWS}"
+            is_dense = f"count(*) = {_TOP_ROWS} and max(n)::double - min(n) <= {_LAST_BIT}"
+            [[fits]] = database.execute(f"select {is_dense} from ({top})").fetchall()
+            return check if fits else None
+    return None
+
+
+def _count(check: RowCheck, is_serial: bool) -> str:
+    """The rows that fail; or for a key, no fewer than those that repeat an earlier row."""
     if not check.key:
         return f"count_if({check.fails})"
-    return f"count_if({check.fails}) - count(distinct case when {check.fails} then {check.key} end)"
+    key = f"case when {check.fails} then {check.key} end"
+    # A bitmap is quicker than a hash table. If two keys share a bit, the evidence clears them.
+    bitmap = f"bitstring_agg(({key} & {_LAST_BIT}::bigint)::integer, 0, {_LAST_BIT})"
+    different = f"bit_count({bitmap})" if is_serial else f"count(distinct {key})"
+    return f"count_if({check.fails}) - {different}"
 
 
 def _rows_in_scope(check: RowCheck) -> str:
@@ -100,5 +116,6 @@ def _evidence(
             select sum(n), min_by((value, n, first), (-n, first), {SAMPLES}),
                 min(first, {SAMPLES}), min(last, {SAMPLES})
             from ({groups})""").fetchall()
-        first_rows = sorted({*firsts, *lasts})[:SAMPLES]
-        yield Failure(check, rows, [Sample(*sample) for sample in samples], first_rows)
+        if rows:
+            first_rows = sorted({*firsts, *lasts})[:SAMPLES]
+            yield Failure(check, rows, [Sample(*sample) for sample in samples], first_rows)
