@@ -5,7 +5,7 @@ require-dbt-version: [">=1.10.8", "<3.0.0"]
 
 macro-paths: [macros]
 model-paths: [models]
-# tests/ is this repository's own. dbt 2 reads it regardless, so it holds no .sql file.
+# tests/ is this repository's own. dbt 2 reads it regardless, so it holds no .sql or .yml file.
 test-paths: []
 
 # A project opts in with `+enabled: true`. One level up, this would turn off the hook as well.

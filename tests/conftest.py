@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests import warm_dbt
-from tests.engines import ENGINES, LACKS, running
+from tests.engines import ENGINES, LACKS, database_of, running
 from tests.support import DbtProject
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,13 +46,13 @@ def dbt_on_path():
 
 @pytest.fixture(scope="session")
 def engine(request):
-    return request.config.getoption("engine") or "duckdb"
+    return database_of(request.config.getoption("engine") or "duckdb")
 
 
 @pytest.fixture(scope="session")
-def warehouse(engine, tmp_path_factory):
+def warehouse(request, tmp_path_factory):
     """Makes a project of the given files, on the engine under test."""
-    with running(engine) as project_on_engine:
+    with running(request.config.getoption("engine") or "duckdb") as project_on_engine:
         yield lambda files=None: project_on_engine(tmp_path_factory.mktemp("shop"), files)
 
 

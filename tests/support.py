@@ -35,6 +35,7 @@ class DbtProject:
     """On DuckDB. tests/engines has the others."""
 
     engine = "duckdb"
+    plain_output = ("--no-use-colors",)
     target = MappingProxyType({"type": "duckdb", "path": "shop.duckdb", "threads": 1})
 
     def __init__(self, root, files=None):
@@ -101,7 +102,7 @@ class DbtProject:
         """Run real dbt."""
         if arguments[0] != "deps":
             self.install_package()
-        return self.run_dbt(["--no-use-colors", *arguments])
+        return self.run_dbt([*self.plain_output, *arguments])
 
     def run_dbt(self, arguments):
         from tests.warm_dbt.runner import invoke

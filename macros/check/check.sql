@@ -5,7 +5,7 @@
         {# dbt puts this after fail_calc, so one query can fail on some rows and only warn of others. #}
         {% do config(error_if='!= 0 and min(warning_only) = 0') %}
     {% endif %}
-    {{ return(failloud._test_sql(relation, rules, contract, owner, lookback, plan, members) if execute else '') }}
+    {{ return(failloud._leave_for_hook(failloud._test_sql(relation, rules, contract, owner, lookback, plan, members)) if execute else '') }}
 {% endmacro %}
 
 
@@ -118,6 +118,6 @@
 
 {# What `check` recorded in a test's compiled SQL, or none for any other test. #}
 {% macro _notes(test) %}
-    {% set header = modules.re.search('-- failloud check: (.+)', test.compiled_code or '') %}
+    {% set header = modules.re.search('-- failloud check: (.+)', test.compiled_code or failloud._left_for_hook(test)) %}
     {{ return(fromjson(header.group(1)) if header else none) }}
 {% endmacro %}

@@ -86,3 +86,11 @@
     {% endfor %}
     {{ return(texts) }}
 {% endmacro %}
+
+
+{# A sound plan may hold something that has no JSON, which is another type of error. #}
+{% macro duckdb__refusal(query) %}
+    {% set plan = 'json_serialize_plan(' ~ failloud._literal(query) ~ ')' %}
+    {% set error = run_query("select plan ->> 'error_type', plan ->> 'error_message' from (select " ~ plan ~ ' as plan)')[0] %}
+    {{ return(error[1] if error[0] in ['parser', 'catalog', 'binder', 'conversion', 'io'] else '') }}
+{% endmacro %}

@@ -30,7 +30,7 @@
     {% set lost, added, unfilled = [], [], [] %}
     {% set names = columns | map(attribute='name') | map('lower') | list %}
     {% for key, path in selected.items() if key not in stored %}
-        {% set is_member = modules.re.split('[.[]', key)[0] in names %}
+        {% set is_member = key.split('.')[0].split('[')[0] in names %}
         {% set is_added = policy == 'sync_all_columns' or (policy == 'append_new_columns' and not is_member) %}
         {% do (added if is_added else lost).append(path) %}
     {% endfor %}

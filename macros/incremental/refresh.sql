@@ -36,16 +36,17 @@
         {% endfor %}
     {% endfor %}
 
-    {# Each list is the queue of its own walk: down from the model, then up from the incremental ones. #}
+    {# Each list is the queue of its own walk: down from the model, then up from the incremental ones.
+       dbt 2's loop over a list does not see it grow, so these count. #}
     {% set below, needed = [model.unique_id], [] %}
-    {% for id in below %}
-        {% do below.extend(children.get(id, []) | unique | reject('in', below) | list) %}
-        {% if graph.nodes[id].config.materialized == 'incremental' %}
-            {% do needed.append(id) %}
-        {% endif %}
+    {% for n in range(models | length) %}
+        {% do below.extend(children.get(below[n], []) | unique | reject('in', below) | list) if n < below | length %}
     {% endfor %}
-    {% for id in needed %}
-        {% do needed.extend(graph.nodes[id].depends_on.nodes | select('in', below) | reject('in', needed) | list) %}
+    {% for id in below if graph.nodes[id].config.materialized == 'incremental' %}
+        {% do needed.append(id) %}
+    {% endfor %}
+    {% for n in range(below | length) %}
+        {% do needed.extend(graph.nodes[needed[n]].depends_on.nodes | select('in', below) | reject('in', needed) | list) if n < needed | length %}
     {% endfor %}
 
     {% set nodes = [] %}

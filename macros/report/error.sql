@@ -73,7 +73,6 @@
         {{ return(none) }}
     {% endif %}
 
-    {% set ephemerals = result.node.extra_ctes | map(attribute='sql') | join(', ') %}
-    {% set query = ('with ' ~ ephemerals if ephemerals else '') ~ ' select * from ' ~ notes['from'] %}
+    {% set query = failloud._ephemerals(result.node) ~ 'select * from ' ~ notes['from'] %}
     {{ return(dbt.get_columns_in_query(query)) }}
 {% endmacro %}

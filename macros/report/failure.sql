@@ -2,7 +2,7 @@
 {% macro _explain_failure(result, notes, told) %}
     {% set test = result.node %}
     {% set relation = failloud._subject(test.unique_id).name %}
-    {% set top_values = failloud._top_values(test.compiled_code) %}
+    {% set top_values = failloud._top_values(failloud._compiled_sql(test)) %}
 
     {% set messages = [] %}
     {% for rule in notes.rules %}

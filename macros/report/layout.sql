@@ -34,9 +34,20 @@
     {% set unprintable = '[\\x00-\\x1f\\x7f-\\xa0\\xad\\u200b-\\u200f\\u2028-\\u202f\\u2060-\\u2069\\ufeff]' %}
     {% set characters = [] %}
     {% for character in text[:width] %}
-        {% do characters.append(tojson(character)[1:-1] if modules.re.match(unprintable, character) else character) %}
+        {% do characters.append(failloud._spelt_out(character) if modules.re.match(unprintable, character) else character) %}
     {% endfor %}
     {{ return(characters | join ~ ('...' if text[width:] else '')) }}
+{% endmacro %}
+
+
+{# dbt 2's tojson escapes only what JSON must, and Jinja has no `ord`. #}
+{% macro _spelt_out(character) %}
+    {% for block in ['007', '008', '009', '00a', '200', '202', '206', 'fef'] %}
+        {% for digit in '0123456789abcdef' if fromjson('"\\u' ~ block ~ digit ~ '"') == character %}
+            {{ return('\\u' ~ block ~ digit) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return(tojson(character)[1:-1]) }}
 {% endmacro %}
 
 

@@ -11,10 +11,13 @@
         {% if notes %}
             {% do skipped.extend(notes.rules | map(attribute='skipped') | select) %}
             {% do windows.extend([notes.since] | select) %}
+            {% set result = failloud._with_true_status(result) %}
             {% if result.status in ['fail', 'warn'] %}
                 {% do messages.extend(failloud._explain_failure(result, notes, told)) %}
             {% elif result.status == 'error' %}
                 {% do messages.append(failloud._explain_error(result, notes)) %}
+            {% elif result.status == 'unsure' %}
+                {% do messages.append(failloud._explain_unsure(result, notes)) %}
             {% endif %}
         {% endif %}
     {% endfor %}

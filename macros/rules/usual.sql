@@ -66,7 +66,7 @@
 {% macro _range_of(name, ends, sign) %}
     {% set text = ends | join(' ') if ends is sequence and ends is not string else '' %}
     {% set number = '([-+]?[0-9]*[.]?[0-9]+(?:e[-+]?[0-9]+)?)' ~ sign %}
-    {% set found = modules.re.fullmatch(number ~ ' ' ~ number, text) %}
+    {% set found = modules.re.search('^' ~ number ~ ' ' ~ number ~ '$', text) %}
     {% if not found %}
         {% do exceptions.raise_compiler_error(
             "failloud: the usual " ~ name ~ " takes two " ~ ('percentages' if sign else 'numbers') ~ ", not '" ~ ends ~ "'."

@@ -14,7 +14,8 @@ def test_installed_from_git_it_brings_no_tests_or_models(project, repository):
     assert set(project.results()) == {"orders", "ids", "failloud-on-run-end-0"}
 
 
-def test_no_sql_file_lies_where_dbt_2_takes_it_for_the_users(repository):
+def test_no_file_lies_where_dbt_2_takes_it_for_the_users(repository):
     """dbt 2 reads a package's default folders even where the package lists none."""
     folders = ("tests", "analyses", "snapshots", "seeds", "functions")
-    assert [file for name in folders for file in (repository / name).rglob("*.sql")] == []
+    files = [file for name in folders for file in (repository / name).rglob("*")]
+    assert [file for file in files if file.suffix in (".sql", ".yml", ".yaml")] == []

@@ -34,7 +34,7 @@ def _record_tests(project, style, target):
     before = project.snapshot()
     assert project.findings("generate") == []
     for path, content in project.snapshot().items() - before.items():
-        file = target / (f"{path}.txt" if path.endswith(".sql") else path)
+        file = target / f"{path}.txt"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
 

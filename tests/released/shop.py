@@ -13,7 +13,7 @@ VARS = """{failloud_as_of: 2026-03-31, failloud_lookback: true, failloud_plan: a
 def files_in(folder):
     files = (file for file in sorted(folder.rglob("*")) if file.is_file())
     return {
-        file.relative_to(folder).as_posix().replace(".sql.txt", ".sql"): file.read_bytes()
+        file.relative_to(folder).as_posix().removesuffix(".txt"): file.read_bytes()
         for file in files
     }
 

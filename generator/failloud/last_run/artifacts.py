@@ -100,12 +100,13 @@ def _reading(name: str) -> Iterator[None]:
 
 def _result(entry: Mapping[str, Any], graph: Graph, ended: datetime) -> Result:
     starts = [step["started_at"] for step in entry.get("timing") or () if step.get("started_at")]
+    node = graph.node(entry["unique_id"])
     return Result(
-        graph.node(entry["unique_id"]),
+        node,
         entry["status"],
         entry.get("message") or "",
         entry.get("failures"),
-        entry.get("compiled_code") or "",
+        entry.get("compiled_code") or node.entry.get("compiled_code") or "",
         _time(starts[-1]) if starts else ended,
     )
 

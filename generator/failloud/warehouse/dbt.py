@@ -26,7 +26,8 @@ _PART_LENGTH = 30_000
 _TOLD = re.compile(r"failloud (\w+): (.*)", re.DOTALL)
 # Where in failloud's own macros and SQL it happened says nothing of the cause.
 _NOISE = re.compile(
-    r"(?m)^\s*(?:> |LINE \d+:|\^|Encountered an error:|Runtime Error$|.* inline_query ).*"
+    r"(?m)^\s*(?:> |LINE \d+:|\^|Encountered an error:|Runtime Error$|.* inline_query "
+    r"|\(in \S+:\d+:\d+\)$|--> ).*"
 )
 
 
@@ -145,13 +146,13 @@ class Dbt:
             "--project-dir": ".",
             "--target-path": scratch,
             "--log-path": scratch,
-            "--log-level-file": "none",  # or the data's values would be written there
+            "--log-level-file": "error",  # or the data's values would be written there
             "--log-level": "debug" if command[0] == "compile" else "info",  # for its queries
             "--log-format": "json",
             "--target": self.target,
             "--profile": self.profile,
             "--profiles-dir": self.profiles_dir and self.profiles_dir.resolve(),
-            "--vars": self.vars and yaml.safe_dump(dict(self.vars)),
+            "--vars": self.vars and _as_one_line(self.vars),
         }
         given = [str(part) for name, value in options.items() if value for part in (name, value)]
         keeps = (
@@ -161,7 +162,7 @@ class Dbt:
             return subprocess.Popen(
                 [self._program(), *command, "--no-quiet", *keeps, *given],
                 cwd=self.project_dir,
-                env={**os.environ, **env},
+                env={**os.environ, **env, "RUST_BACKTRACE": "0"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -178,6 +179,10 @@ class Dbt:
             cause = f"there is no program {self.program or 'dbt on PATH'}"
             raise InputError(cause, help="give the path of your dbt with --dbt")
         return str(Path(found).absolute())
+
+
+def _as_one_line(vars: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(dict(vars), default_flow_style=True, width=sys.maxsize).strip()
 
 
 def _as_environment(request: object) -> dict[str, str]:
