@@ -10,6 +10,12 @@
 {% endmacro %}
 
 
+{# For what dbt 2 does otherwise, where no one way suits both. #}
+{% macro _is_dbt_2() %}
+    {{ return(not dbt_version.startswith('1.')) }}
+{% endmacro %}
+
+
 {# Refuses a bad value even in a run that has no use for it, so that it cannot lie in wait. #}
 {% macro _check_vars() %}
     {% for name in ['failloud_lookback', 'failloud_time_rules'] %}

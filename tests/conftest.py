@@ -34,7 +34,7 @@ def _is_listed(engine, item):
 
 def _runs_on(engine, item):
     needs = {name for each in item.iter_markers("needs") for name in each.args}
-    is_able = _is_listed(engine, item) and not needs & LACKS[engine]
+    is_able = _is_listed(database_of(engine), item) and not needs & LACKS[engine]
     return "warehouse" in item.fixturenames and is_able
 
 

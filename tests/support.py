@@ -35,7 +35,7 @@ class DbtProject:
     """On DuckDB. tests/engines has the others."""
 
     engine = "duckdb"
-    plain_output = ("--no-use-colors",)
+    is_dbt_2 = False
     target = MappingProxyType({"type": "duckdb", "path": "shop.duckdb", "threads": 1})
 
     def __init__(self, root, files=None):
@@ -102,7 +102,7 @@ class DbtProject:
         """Run real dbt."""
         if arguments[0] != "deps":
             self.install_package()
-        return self.run_dbt([*self.plain_output, *arguments])
+        return self.run_dbt([*([] if self.is_dbt_2 else ["--no-use-colors"]), *arguments])
 
     def run_dbt(self, arguments):
         from tests.warm_dbt.runner import invoke

@@ -11,7 +11,7 @@
     {% for part in modules.re.split('[{]relation_([0-9]+)[}]', sql) %}
         {% if loop.index is odd %}
             {% do parts.append(part) %}
-        {% elif 1 <= part | int <= reads | length %}
+        {% elif part | int >= 1 and part | int <= reads | length %}
             {# The bare name, since --empty would make it a subquery, which needs an alias or brings its own. #}
             {% set relation = reads[part | int - 1] %}
             {% do parts.append(relation.identifier | replace('__dbt__cte__', '') if in_words else relation.render()) %}

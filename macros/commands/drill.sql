@@ -71,7 +71,10 @@
 {% endmacro %}
 
 
-{# Adapters list a struct's members in its place. A result has the struct itself. #}
+{# Adapters list a struct's members in its place. A result has the struct itself, except in dbt 2. #}
 {% macro _column_names(query) %}
+    {% if target.type == 'duckdb' %}
+        {{ return(run_query('describe ' ~ query).rows | map('first') | list) }}
+    {% endif %}
     {{ return(run_query(query ~ ' where false limit 0').column_names | list) }}
 {% endmacro %}

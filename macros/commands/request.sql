@@ -3,6 +3,11 @@
     these macros. Its request is JSON in environment variables, where dbt renders no Jinja.
 #}
 {% macro _request() %}
+    {% if failloud._is_dbt_2() and flags.WHICH == 'show' %}
+        {# This is the parse, so no hook has fired yet. #}
+        {% do failloud._tell('needs_operation', true) %}
+        {% do exceptions.raise_compiler_error('failloud: on dbt 2, upgrade the `failloud` command to the version of its package.') %}
+    {% endif %}
     {% set parts = [] %}
     {% for n in range(env_var('FAILLOUD_REQUEST_PARTS') | int) %}
         {% do parts.append(env_var('FAILLOUD_REQUEST_' ~ n)) %}
@@ -96,4 +101,15 @@
 
 {% macro _deferred_query(deferred) %}
     {{ return(deferred | join('\nunion all\n') or 'select one from (select 1 as one) as nothing where false') }}
+{% endmacro %}
+
+
+{# On dbt 2 the command runs this instead, since `dbt show` would fire the project's hooks. #}
+{% macro _operation(name) %}
+    {% set query, ids = failloud[name](), [] %}
+    {% for id, node in graph.nodes.items() if '__dbt__cte__' ~ node.alias ~ ' ' in query %}
+        {% do ids.append(id) %}
+    {% endfor %}
+    {% set ctes = failloud._rendered_ephemerals(ids, {}).values() | join(', ') %}
+    {% do failloud._tell('rows', run_query(('with ' ~ ctes ~ '\n' if ctes else '') ~ query).rows | map('list') | list) %}
 {% endmacro %}

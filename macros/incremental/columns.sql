@@ -1,13 +1,9 @@
-{# Column names, keyed by their lower case. A struct gives its members: address.city, items[].sku. #}
+{# Column names, keyed by their lower case. A struct gives its members: address.city. #}
 {% macro _column_paths(columns) %}
     {% set paths = {} %}
     {% for column in columns %}
         {% for leaf in (column.flatten() if column.flatten is defined else [column]) %}
-            {% if leaf.dtype.startswith('STRUCT(') and leaf.dtype.endswith('[]') %}
-                {% do paths.update(failloud._column_paths([api.Column(leaf.name ~ '[]', leaf.dtype[:-2])])) %}
-            {% else %}
-                {% do paths.update({leaf.name | lower: leaf.name}) %}
-            {% endif %}
+            {% do paths.update({leaf.name | lower: leaf.name}) %}
         {% endfor %}
     {% endfor %}
     {{ return(paths) }}

@@ -8,8 +8,19 @@
         {{ return('') }}
     {% endif %}
 
+    {# dbt 2 gives a hook no SQL of a microbatch model, and keeps no header's effect for the next query. #}
+    {% if not model.compiled_code or failloud._is_dbt_2() and config.get('sql_header') %}
+        {% do exceptions.warn(failloud._diagnostic(
+            'warning[not-guarded]: on dbt 2 a hook cannot run the SQL of ' ~ model.name ~ ', so its columns were not compared',
+            [],
+            [('help', "set on_schema_change to 'fail', or `failloud_guard: false` in its meta config")]
+        )) %}
+        {{ return('') }}
+    {% endif %}
+
     {% set columns = adapter.get_columns_in_relation(this) %}
-    {% set stored = failloud._column_paths(columns) %}
+    {% set is_duckdb = target.type == 'duckdb' %}
+    {% set stored = failloud._described_paths(this.render()) if is_duckdb else failloud._column_paths(columns) %}
 
     {#
         dbt runs sql_header again, where a `create temp macro` would find itself already there. So it is
@@ -20,7 +31,7 @@
     {% if undo_header %}
         {% call statement() %} commit; begin {% endcall %}
     {% endif %}
-    {% set selected = failloud._selected_paths(has_structs=columns[0].flatten is defined) %}
+    {% set selected = failloud._described_selection() if is_duckdb else failloud._selected_paths(has_structs=columns[0].flatten is defined) %}
     {% set lossy = failloud._lossy_columns(alters=policy == 'sync_all_columns', has_same_members=stored | sort == selected | sort) %}
     {% if undo_header %}
         {% call statement() %} rollback; begin {% endcall %}

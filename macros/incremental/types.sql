@@ -66,7 +66,7 @@
     {% set old, new = failloud._family(source), failloud._family(destination) %}
     {% set value = 'cast(%s as %s)' | format(column, source) %}
     {% set written = 'cast(%s as %s)' | format(value, destination) %}
-    {% set is_nested = has_same_members and old == new == 'nested' and 'json' not in (source ~ destination) | lower %}
+    {% set is_nested = has_same_members and (old, new) == ('nested', 'nested') and 'json' not in (source ~ destination) | lower %}
 
     {% if old == 'string' and new in ['decimal', 'date'] %}
         {% set widest = 'double precision' if new == 'decimal' else 'timestamp' %}

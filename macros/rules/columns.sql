@@ -81,7 +81,7 @@
         'time': 'time\\b.*',
         'binary': '(binary|bytes|bytea|blob|varbinary|varbyte)\\b.*',
     } %}
-    {% for family, pattern in families.items() if modules.re.fullmatch(pattern, type | lower | trim) %}
+    {% for family, pattern in families.items() if modules.re.search('^(?:' ~ pattern ~ ')$', type | lower | trim) %}
         {{ return(family) }}
     {% endfor %}
     {{ return(none) }}

@@ -109,9 +109,14 @@ def test_a_value_is_shown_unless_it_is_personal(replayed):
     assert [line.partition(":")[0] for line in lines] == ["error[one_of]"]
 
 
-def test_it_takes_one_dbt_call_and_leaves_the_target_folder_alone(replayed):
+@pytest.mark.needs("dbt_1")
+def test_it_takes_one_dbt_call(replayed):
     shop, _ = replayed
     assert shop.read("calls") == "\n"
+
+
+def test_it_leaves_the_target_folder_alone(replayed):
+    shop, _ = replayed
     assert {file.name: file.read_text() for file in (shop.root / "target").iterdir()} == {
         "run_results.json": "yesterday's"
     }

@@ -85,7 +85,8 @@ def shop(warehouse):
     files = {f"models/{name}.sql": sql for name, sql in MODELS.items()}
     project = warehouse(files | {"models/all.yml": PROPERTIES, "macros/wipe.sql": WIPE})
     project.write({"analyses/a.sql": "{{ wipe() }} select * from {{ ref('counted') }}"})
-    hook = "on-run-start: ['{{ wipe() }}']\n"
+    guard = " if flags.WHICH != 'compile'" if project.is_dbt_2 else ""
+    hook = f'on-run-start: ["{{{{ wipe(){guard} }}}}"]\n'
     project.write({"dbt_project.yml": project.read("dbt_project.yml") + hook})
     tables = dict.fromkeys(DATED, ROWS) | {"undated": f"select id, status from ({ROWS})"}
     tables["growing"] = f"select id, amount from ({ROWS}) limit 1"

@@ -13,7 +13,7 @@ _PROGRAMS, _LIBRARIES = CHECKOUT / ".venvs/dbt2/bin", CHECKOUT / ".venvs/libduck
 
 
 class Dbt2Project(DbtProject):
-    plain_output = ()
+    is_dbt_2 = True
 
     def __init__(self, root, files=None):
         super().__init__(root, files)

@@ -79,6 +79,8 @@ ELSEWHERE = """
 ON_POSTGRES = (
     "int4 rounds rescaled single dated sync_rounds sync_widens fits narrower nulls declared".split()
 )
+NOT_ON_DBT_2 = ("in_python", "sync_struct", "batches", "header")
+"""It cannot build the first two, and the guard cannot compare the others."""
 LOSSY = "rounds rescaled single dated zeros member_rounds sync_rounds".split()
 STOPPED = {
     "gains": "in the SQL, but not in the table: extra",
@@ -125,7 +127,8 @@ def runs_on(engine, name):
 
 def case(name, *values):
     engines = (engine for engine in ENGINES if runs_on(engine, name))
-    return pytest.param(name, *values, marks=pytest.mark.engines(*engines), id=name)
+    needs = [pytest.mark.needs("dbt_1")] * (name in NOT_ON_DBT_2)
+    return pytest.param(name, *values, marks=[pytest.mark.engines(*engines), *needs], id=name)
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +137,9 @@ def runs(warehouse, engine):
     has_declared = runs_on(engine, "declared")
     project = warehouse({"dbt_project.yml": SET_UP, "models/a.yml": declared * has_declared})
 
+    def is_built(name):
+        return runs_on(engine, name) and not (project.is_dbt_2 and name in NOT_ON_DBT_2)
+
     def write(changed):
         files = models(changed).items()
         shared = {"inlined", "between", "beside"}
@@ -141,14 +147,14 @@ def runs(warehouse, engine):
             {
                 path: text
                 for path, text in files
-                if Path(path).stem in shared or runs_on(engine, Path(path).stem)
+                if Path(path).stem in shared or is_built(Path(path).stem)
             }
         )
 
     def run(*arguments):
         done = project.dbt(*arguments)
         results = project.results()
-        built = (name for name in INCREMENTAL if runs_on(engine, name))
+        built = (name for name in INCREMENTAL if is_built(name))
         tables = {name: sorted(project.sql(f"select * from {name}"), key=str) for name in built}
         return SimpleNamespace(
             status=done.status, output=done.output, results=results, tables=tables
@@ -177,7 +183,7 @@ def test_it_is_quiet_while_the_sql_and_the_table_agree(runs, step):
 def test_it_stops_the_run_and_leaves_the_table_untouched(runs, name, words):
     message = runs.changed.results[name]["message"]
     assert f"error[incremental-columns]: {name} and its table main.{name}" in message
-    assert words in message
+    assert " ".join(words.split()) in " ".join(message.split())
     assert runs.changed.tables[name] == runs.again.tables[name] != []
 
 
@@ -189,6 +195,7 @@ def test_it_stops_a_type_that_would_change_a_value(runs, name):
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.needs("dbt_1")
 def test_it_stops_every_batch_of_a_microbatch_model(runs):
     assert "error[incremental-columns]: batches" in runs.changed.output
     assert runs.changed.results["batches"]["batch_results"]["successful"] == []
@@ -200,7 +207,7 @@ def test_it_stops_every_batch_of_a_microbatch_model(runs):
     [case("append_gains", "extra"), case("sync_gains", "extra"), case("sync_struct", "s.b")],
 )
 def test_it_warns_where_dbt_adds_the_column(runs, name, column):
-    assert runs.changed.results[name]["status"] == "success"
+    assert runs.changed.results[name]["status"] in ("success", "warn")  # dbt 2 says the latter
     assert f"the rows already in main.{name} will be NULL in {column}\n" in runs.changed.output
     assert f"dbt run --full-refresh --select {name} " in runs.changed.output
 

@@ -1,6 +1,7 @@
 """What the console says after a run. One build holds every case, because dbt calls are slow."""
 
 import json
+import re
 import textwrap
 
 import pytest
@@ -105,7 +106,8 @@ def test_a_failure_gives_value_count_clause_owner_and_remedy(shop):
 
 @pytest.mark.parametrize("test", ["new_value", "generic"])
 def test_dbt_counts_rows_not_values(shop, test):
-    assert f"FAIL 342 {test} " in shop.build.stdout
+    result = shop.results()[test]
+    assert (result["status"], result["failures"]) == ("fail", 342)
 
 
 def test_a_failure_stops_models_downstream(shop):
@@ -180,7 +182,7 @@ def test_a_column_missing_from_a_subquery_is_named(shop, test, relation):
 def test_a_missing_table_names_its_owner_and_does_not_break_the_hook(shop):
     assert "the rules for shop.dropped could not run" in message(shop, "no_table")
     assert "checkout, #checkout" in message(shop, "no_table")
-    assert "OK hook: failloud.on-run-end.0" in shop.build.stdout
+    assert re.search(r"OK hook: failloud|Finished .* hook +failloud", shop.build.stdout)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from failloud.core.errors import InputError
 from failloud.core.graph import reachable
 from failloud.drill.writers import writers
 from failloud.last_run.graph import Graph, Node
@@ -27,6 +28,8 @@ def compile_around(dbt: Dbt, drilled: Collection[str]) -> Compiled:
     """`dbt` has parsed the project already."""
     manifest = dbt.manifest()
     graph = Graph.of(manifest)
+    if not manifest["metadata"]["dbt_version"].startswith("1."):
+        _refuse_hooks(graph)
     below = {*drilled, *reachable(drilled, lambda id: graph.children.get(id, ()))}
     below = {id for id in below if id in drilled or graph.node(id).kind in _RUN}
     ids = below | reachable(below, lambda id: graph.parents.get(id, ()))
@@ -47,6 +50,17 @@ def compile_around(dbt: Dbt, drilled: Collection[str]) -> Compiled:
         else:
             adapter = manifest["metadata"]["adapter_type"]
             return Compiled(Graph.of(dbt.manifest()), ids, adapter, skipped, queries)
+
+
+def _refuse_hooks(graph: Graph) -> None:
+    """dbt 2 fires on-run hooks when it compiles, and a drill must write nothing."""
+    for node in graph.nodes.values():
+        is_theirs = node.kind == "operation" and node.entry["package_name"] != "failloud"
+        if is_theirs and "flags.WHICH" not in node.entry["raw_code"]:
+            raise InputError(
+                f"dbt 2 would run the hook {node.name} while it compiles for the drill",
+                help="put the hook inside {% if flags.WHICH != 'compile' %}, or give dbt 1 with --dbt",
+            )
 
 
 def is_ephemeral(node: Node) -> bool:
@@ -72,4 +86,6 @@ def _selector(node: Node) -> str:
 
 
 def _is_blamed(node: Node, error: DbtError) -> bool:
-    return f" {node.entry['name']} ({node.entry['original_file_path']})" in error.cause
+    """dbt 1 names the node in its message, and dbt 2 beside it."""
+    named = f" {node.entry['name']} ({node.entry['original_file_path']})"
+    return named in error.cause or node.id in error.told["blamed"]

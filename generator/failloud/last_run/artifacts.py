@@ -33,6 +33,11 @@ class Result:
         return self.status in ("fail", "warn")
 
     @property
+    def may_be_error(self) -> bool:
+        """dbt 2 records a test whose query was refused as it does one that found a row."""
+        return (self.status, self.failures, self.message) == ("fail", 1, "Error")
+
+    @property
     def is_fine(self) -> bool:
         return self.status in ("pass", "success", "skipped", "no-op", "reused")
 

@@ -9,6 +9,8 @@ from failloud.core.graph import reachable
 from failloud.rules.relation import Relation
 
 _SECTIONS = ("nodes", "sources", "exposures", "unit_tests")
+_AFTER_EPHEMERALS = "--EPHEMERAL-SELECT-WRAPPER-START"
+"""dbt 2 lists no `extra_ctes`, but marks where they end."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Node:
     @property
     def ephemerals(self) -> str:
         """The WITH that a query needs to read the ephemeral models that this node reads."""
+        before, marker, _ = (self.entry.get("compiled_code") or "").partition(_AFTER_EPHEMERALS)
+        if marker:
+            return before
         ctes = ",".join(cte["sql"] for cte in self.entry.get("extra_ctes", ()))
         return f"with{ctes}\n" if ctes else ""
 

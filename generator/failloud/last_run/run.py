@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from failloud.backtest.findings import MISSING_DAY
@@ -17,7 +18,7 @@ from failloud.last_run.other_failures import other_failure, unchecked
 from failloud.project import Binding, Project
 from failloud.project.binding import bind, read_with_overrides
 from failloud.report import Finding, Passed, Report
-from failloud.warehouse import Dbt
+from failloud.warehouse import Dbt, DbtError
 
 _TESTING_COMMANDS = ("dbt build", "dbt test", "dbt retry")
 _Offences = Mapping[str, list[Offence] | InputError]
@@ -95,7 +96,11 @@ def _failures(
     context: Context, checks: Mapping[str, Check], offences: _Offences
 ) -> Iterator[Finding]:
     for id, result in context.run.results.items():
-        if id in offences:
+        found = offences.get(id)
+        if result.may_be_error and isinstance(found, DbtError) and found.told["connected"]:
+            refused = replace(result, status="error", message=found.cause)
+            yield unchecked(context, replace(checks[id], result=refused))
+        elif id in offences:
             yield from broken_rules(context, checks[id], offences[id])
         elif not result.is_fine:
             yield unchecked(context, checks[id]) if id in checks else other_failure(context, result)

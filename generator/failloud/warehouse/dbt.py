@@ -66,10 +66,18 @@ class Dbt:
         """One dbt call. Progress counts the macro's `steps` queries.
 
         `dbt show` fires no hooks, and with a target folder of its own it leaves the user's alone.
+        dbt 2's would fire them, so there the package stops the parse and asks for an operation.
         """
         inline = f"{{{{ failloud.require_format({_PACKAGE_FORMAT}) ~ failloud.{macro}() }}}}"
         command = ["show", "--inline", inline, "--limit", "-1"]
-        told = self._run(command, _as_environment(request), steps)
+        env = _as_environment(request)
+        try:
+            told = self._run(command, env, steps)
+        except DbtError as error:
+            if "needs_operation" not in error.told:
+                raise
+            command = ["run-operation", "failloud._operation", "--args", f"{{name: {macro}}}"]
+            told = self._run(command, env, steps)
         return Answer([row for rows in told.pop("rows", ()) for row in rows], told)
 
     def ask_each(self, macro: str, items: Sequence[Any], shared: Mapping[str, Any]) -> list[Any]:
@@ -134,6 +142,7 @@ class Dbt:
                     told["node"].append(json.loads(text))
                 elif level == "error" and name != "MainStackTrace":
                     complaints.append(click.unstyle(text))
+                    told["blamed"].append(data.get("node_info", {}).get("unique_id"))
         if process.returncode:
             raise DbtError(complaints, process.returncode, told)
         return told
@@ -142,7 +151,7 @@ class Dbt:
         self, command: list[str], env: Mapping[str, str], scratch: str
     ) -> subprocess.Popen[str]:
         options = {
-            "--output": "json",
+            "--output": command[0] != "run-operation" and "json",
             "--project-dir": ".",
             "--target-path": scratch,
             "--log-path": scratch,
@@ -155,9 +164,8 @@ class Dbt:
             "--vars": self.vars and _as_one_line(self.vars),
         }
         given = [str(part) for name, value in options.items() if value for part in (name, value)]
-        keeps = (
-            ["--write-json" if command[0] != "show" else "--no-write-json"] if self.scratch else []
-        )
+        writes = "--write-json" if command[0] in ("ls", "compile") else "--no-write-json"
+        keeps = [writes] if self.scratch else []
         try:
             return subprocess.Popen(
                 [self._program(), *command, "--no-quiet", *keeps, *given],
