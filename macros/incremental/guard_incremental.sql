@@ -13,7 +13,7 @@
         {% do exceptions.warn(failloud._diagnostic(
             'warning[not-guarded]: on dbt 2 a hook cannot run the SQL of ' ~ model.name ~ ', so its columns were not compared',
             [],
-            [('help', "set on_schema_change to 'fail', or `failloud_guard: false` in its meta config")]
+            [('help', "`failloud review` compares them before a merge. `failloud_guard: false` in its meta config ends this warning")]
         )) %}
         {{ return('') }}
     {% endif %}

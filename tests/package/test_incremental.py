@@ -79,8 +79,8 @@ ELSEWHERE = """
 ON_POSTGRES = (
     "int4 rounds rescaled single dated sync_rounds sync_widens fits narrower nulls declared".split()
 )
-NOT_ON_DBT_2 = ("in_python", "sync_struct", "batches", "header")
-"""It cannot build the first two, and the guard cannot compare the others."""
+NOT_ON_DBT_2 = ("in_python", "sync_struct", "fails", "batches", "header")
+"""It cannot run the first three even unguarded, and the guard cannot compare the others."""
 LOSSY = "rounds rescaled single dated zeros member_rounds sync_rounds".split()
 STOPPED = {
     "gains": "in the SQL, but not in the table: extra",
@@ -225,6 +225,7 @@ def test_it_lets_other_models_through(runs, name):
     assert f"already in main.{name} " not in runs.changed.output
 
 
+@pytest.mark.needs("dbt_1")
 def test_it_leaves_on_schema_change_fail_to_dbt(runs):
     assert "out of sync" in runs.changed.results["fails"]["message"]
 

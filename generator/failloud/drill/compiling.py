@@ -59,7 +59,7 @@ def _refuse_hooks(graph: Graph) -> None:
         if is_theirs and "flags.WHICH" not in node.entry["raw_code"]:
             raise InputError(
                 f"dbt 2 would run the hook {node.name} while it compiles for the drill",
-                help="put the hook inside {% if flags.WHICH != 'compile' %}, or give dbt 1 with --dbt",
+                help="put it inside {% if flags.WHICH != 'compile' %}, or give dbt 1 with --dbt",
             )
 
 
