@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINNED := --constraint constraints.txt
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-browser servers bench
+.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-browser servers bench
 
 demo: .venv/.demo
 	$(BIN)/failloud demo
@@ -44,6 +44,19 @@ test-versions: .venvs/oldest-dbt/.installed .venvs/newest-dbt/.installed
 		$$venv/bin/pytest -q -n auto --dist loadfile -k '$(VERSION_CASES)' $(VERSION_TESTS); \
 	done
 
+DBT2_TESTS := tests/generate/test_rule_table.py tests/backtest/test_backtest.py \
+	tests/learn/test_learn.py tests/last_run/test_report.py tests/drill/test_engine.py \
+	$(addprefix tests/package/test_,dbt2.py guards.py incremental.py report.py)
+DBT2_CASES := (not test_guards or generic_style) and not singular-per_rule and not newest_rows
+test-dbt2: .venv/.dev .venvs/dbt2/.installed .venvs/libduckdb/.created
+	$(BIN)/pytest -q -n auto --dist loadfile --engine dbt2 -k '$(DBT2_CASES)' $(DBT2_TESTS)
+
+# dbt 2 loads DuckDB as a shared library. The one in Python's wheel loads only into Python.
+.venvs/libduckdb/.created:
+	@command -v micromamba || { echo 'make test-dbt2 needs micromamba on the PATH' >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge libduckdb=1.5.1
+	touch $@
+
 bench: .venv/.engines servers .venvs/soda/.installed .venvs/datacontract/.installed
 	$(BIN)/python -m tests.benchmarks.dbt_test
 	$(BIN)/python -m tests.benchmarks.dbt_parse
@@ -75,6 +88,7 @@ WITH_DBT := --editable . dbt-duckdb hypothesis numpy pytest pytest-xdist
 REQUIRES_oldest-dbt := dbt-core==1.10.8 $(WITH_DBT)
 # Later releases download a binary while they install, which fails behind a package mirror.
 REQUIRES_newest-dbt := dbt-core==1.12.0 --only-binary dbt-core-experimental-parser $(WITH_DBT)
+REQUIRES_dbt2 := --only-binary :all: dbt-core==2.0.0a4
 REQUIRES_dialects := $(PINNED) --editable '.[dialects]'
 REQUIRES_soda := $(PINNED) soda-duckdb==4.28.0
 REQUIRES_datacontract := datacontract-cli==1.2.8
