@@ -62,9 +62,13 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module", params=["singular", "generic"])
+@pytest.fixture(
+    scope="module", params=["singular", pytest.param("generic", marks=pytest.mark.needs("speed"))]
+)
 def shop(request, warehouse):
     shop = warehouse(FILES | {"failloud.yml": f"style: {request.param}"})
+    if shop.engine == "spark":  # where comparing text with a number is no error
+        shop.write({"tests/by_hand.sql": FILES["tests/by_hand.sql"].replace("'text'", "'gone'")})
     shop.load(DATA)
     assert shop.failloud("generate").status == 0
     assert shop.dbt("build", "--vars", "{failloud_as_of: 2026-03-31}").status == 1

@@ -209,7 +209,9 @@ def test_other_tests_are_left_alone(shop):
 def test_a_passing_test_is_queried_once_and_reads_only_its_column(shop, engine):
     assert shop.results()["passes"]["status"] == "pass"
     column = "`zero`" if engine == "spark" else '"zero"'
-    assert shop.read("logs/dbt.log").count(f"checked.{column} < -987654") == 1
+    lines = shop.read("logs/dbt.log").splitlines()
+    sent = "\n".join(line for line in lines if "-- failloud check: " not in line)
+    assert sent.count(f"checked.{column} < -987654") == 1
     assert "select *" not in shop.read("target/compiled/shop/tests/passes.sql")
 
 

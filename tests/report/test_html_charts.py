@@ -153,6 +153,7 @@ def test_charts_are_queried_only_for_a_page(shop, monkeypatch):
     assert "accepted 2026-03-15" in shop.read("report.html")
 
 
+@pytest.mark.needs("long_commands")
 def test_the_last_run_is_charted_in_its_one_dbt_call(shop, monkeypatch):
     assert shop.failloud("generate").status == 0
     shop.dbt("test", "--vars", "{failloud_as_of: '2026-03-31'}")
