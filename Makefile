@@ -46,7 +46,7 @@ test-versions: .venvs/oldest-dbt/.installed .venvs/newest-dbt/.installed
 
 DBT2_TESTS := tests/generate/test_rule_table.py tests/backtest/test_backtest.py \
 	tests/learn/test_learn.py tests/last_run/test_report.py tests/drill/test_engine.py \
-	$(addprefix tests/package/test_,dbt2.py guards.py incremental.py report.py)
+	$(addprefix tests/package/test_,checks.py dbt2.py guards.py incremental.py report.py)
 DBT2_CASES := (not test_guards or generic_style) and not singular-per_rule and not newest_rows
 test-dbt2: .venv/.dev .venvs/dbt2/.installed .venvs/libduckdb/.created
 	$(BIN)/pytest -q -n auto --dist loadfile --engine dbt2 -k '$(DBT2_CASES)' $(DBT2_TESTS)

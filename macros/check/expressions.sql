@@ -86,7 +86,11 @@
             ~ value ~ "'."
         ) %}
     {% endif %}
-    {% set moment = modules.datetime.datetime.fromisoformat(text | replace('Z', '+00:00')) %}
-    {% set utc = moment - moment.utcoffset() if moment.tzinfo else moment %}
-    {{ return(failloud._timestamp(utc.replace(tzinfo=none).isoformat(' '))) }}
+    {# dbt 2's fromisoformat drops an offset, and needs the seconds. #}
+    {% set clock = modules.re.sub('[-+Z].*', '', text[10:]) %}
+    {% set offset = text[10 + clock | length:] | replace(':', '') %}
+    {% set minutes = (offset[1:3] or '0') | int * 60 + (offset[3:5] or '0') | int %}
+    {% set ahead = modules.datetime.timedelta(minutes=-minutes if offset.startswith('-') else minutes) %}
+    {% set utc = modules.datetime.datetime.fromisoformat(text[:10] ~ clock ~ {3: ':00:00', 6: ':00'}.get(clock | length, '')) - ahead %}
+    {{ return(failloud._timestamp(utc.isoformat() | replace('T', ' '))) }}
 {% endmacro %}

@@ -230,6 +230,7 @@ def test_each_works_as_a_generic_test(warehouse, ran):
 
 
 @pytest.mark.parametrize("name", ERRORS)
+@pytest.mark.needs("dbt_1")
 def test_what_cannot_be_checked_is_an_error(warehouse, ran, name):
     results, output = ran
     assert results[name]["status"] == "error"

@@ -49,3 +49,23 @@ def test_the_incremental_guard_says_when_it_cannot_compare(warehouse):
 
     assert run.status == 0, run.output
     assert ("warning[not-guarded]" in run.output) == shop.is_dbt_2
+
+
+@ON_DUCKDB
+def test_times_are_read_in_their_zones(warehouse):
+    bound = "failloud._moment('{}', 'it')".format
+    calls = {
+        bound("2024-06-01"): "timestamp '2024-06-01 00:00:00'",
+        bound("2024-06-01 08:30"): "timestamp '2024-06-01 08:30:00'",
+        bound("2024-06-01T00:00:01.5Z"): "timestamp '2024-06-01 00:00:01.5",
+        bound("2024-06-01T02:00:00+05:45"): "timestamp '2024-05-31 20:15:00'",
+        bound("2024-06-01T23:00:00-0800"): "timestamp '2024-06-02 07:00:00'",
+        "failloud._today('Pacific/Pago_Pago', '2024-06-01T05:00:00+00:00')": "2024-05-31",
+    }
+    logs = "".join(f"{{% do log('{n}=' ~ {call}, info=true) %}}" for n, call in enumerate(calls))
+    shop = warehouse({"macros/times.sql": f"{{% macro times() %}}{logs}{{% endmacro %}}"})
+
+    output = shop.dbt("run-operation", "times").output
+
+    for n, expected in enumerate(calls.values()):
+        assert f"{n}={expected}" in output, output
