@@ -45,14 +45,19 @@ class Delimited(FileTable):
         self._file, self._scratch = file, scratch
         hint = _EXCEL_HINT.fullmatch(next(file.lines(), ""))
         self._skipped, self._trailer = settings.skip_lines or bool(hint), settings.skip_last_lines
-        self._has_quotes, self._nulls = True, settings.null_values
+        self._has_quotes = True
         delimiters = settings.delimiter or (hint[1] if hint else _DELIMITERS)
         self._delimiter, self._header_record = self._header(delimiters, set(map(folded, names)))
         line, header, _ = self._header_record
         if len(header) > MAX_COLUMNS:
             raise Unreadable(f"the header is over the limit of {MAX_COLUMNS:,} columns", line)
+        # Nulls are best found once, on reading; but every query of a wide file would plan them all.
+        nulls, is_wide = settings.null_values, len(header) > _MOST_DIRECT_COLUMNS
+        self._nulls: Sequence[str] = () if is_wide else nulls
+        later = nulls if is_wide else ()
         self.columns = self._all_columns = [
-            FileColumn(_name(cell), f"c{n}", f"c{n}", line) for n, cell in enumerate(header)
+            FileColumn(_name(cell), f"c{n}", _text(f"c{n}", later), line)
+            for n, cell in enumerate(header)
         ]
 
     def prepare(self) -> None:
