@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINNED := --constraint constraints.txt
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-browser servers bench
+.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-trino test-browser servers bench
 
 demo: .venv/.demo
 	$(BIN)/failloud demo
@@ -26,6 +26,14 @@ integration: .venv/.dev
 test-engines: .venv/.engines servers
 	$(BIN)/pytest -q -n auto --dist loadfile --engine postgres
 	$(BIN)/pytest -q -n auto --dist loadfile --engine spark
+
+TRINO_TESTS := tests/package/test_stages.py tests/package/test_guards.py tests/package/test_report.py \
+	tests/package/test_binary_keys.py tests/generate/test_rule_table.py
+test-trino: .venvs/trino/.installed .venvs/trino-server/bin/java
+	.venvs/trino/bin/pytest -q --engine trino $(TRINO_TESTS)
+
+.venvs/trino-server/bin/java:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venvs/trino-server --channel conda-forge trino-server=434
 
 test-browser: .venv/.browser
 	command -v chromium || ($(APT) update && $(APT) install chromium)
@@ -90,6 +98,7 @@ REQUIRES_oldest-dbt := dbt-core==1.10.8 $(WITH_DBT)
 REQUIRES_newest-dbt := dbt-core==1.12.0 --only-binary dbt-core-experimental-parser $(WITH_DBT)
 REQUIRES_dbt2 := --only-binary :all: dbt-core==2.0.0a4
 REQUIRES_dialects := $(PINNED) --editable '.[dialects]'
+REQUIRES_trino := $(PINNED) $(WITH_DBT) dbt-trino
 REQUIRES_soda := $(PINNED) soda-duckdb==4.28.0
 REQUIRES_datacontract := datacontract-cli==1.2.8
 
