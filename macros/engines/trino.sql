@@ -52,12 +52,8 @@
 {%- endmacro %}
 
 
-{# A plain cast does not read the T of an ISO timestamp. #}
 {% macro trino__try_cast(text, family) %}
-    {% if family != 'timestamp' %}
-        {{ return(failloud.default__try_cast(text, family)) }}
-    {% endif %}
-    {{ return('try_cast(replace(' ~ text ~ ", 'T', ' ') as timestamp(6) with time zone)") }}
+    {{ return('try_cast(' ~ text ~ ' as timestamp(6) with time zone)' if family == 'timestamp' else failloud.default__try_cast(text, family)) }}
 {% endmacro %}
 
 
