@@ -1,23 +1,43 @@
 {#
-    PostgreSQL and Snowflake fold the name of a column that was created without quotes. So `unitPrice`
-    in a contract may or may not be how the relation spells it, and only the catalog can tell.
+    PostgreSQL and Snowflake fold the name of a column that was created without quotes. So a name in a
+    contract may or may not be how the relation spells it, and only the relation can tell.
 #}
 {% macro _respelt(names, relation) %}
-    {% set mixed = [] %}
-    {% for name in names if target.type in ['postgres', 'snowflake'] and name != name | lower %}
-        {% do mixed.append(name) if target.type == 'postgres' or name != name | upper %}
+    {% set doubtful = [] %}
+    {% for name in names if name == failloud._unquoted(name) %}
+        {% do doubtful.append(name) if target.type == 'snowflake' or target.type == 'postgres' and name != name | lower %}
     {% endfor %}
-    {% if not mixed or relation is string or relation.is_cte %}
-        {{ return(names) }}
-    {% endif %}
-
-    {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | list %}
+    {% set present = failloud._spellings(relation) if doubtful else [] %}
     {% set respelt = [] %}
     {% for name in names %}
-        {% set is_folded = name in mixed and name not in present and failloud._fold(name | lower) in present %}
-        {% do respelt.append(name | lower if is_folded else name) %}
+        {% do respelt.append(failloud._spelt_as_in(present, name) if name in doubtful else name) %}
     {% endfor %}
     {{ return(respelt) }}
+{% endmacro %}
+
+
+{# The name as written, or else as if unquoted, or else the one column that differs from it only in case. #}
+{% macro _spelt_as_in(present, name) %}
+    {% for spelling in [name, name | lower] if failloud._fold(spelling) in present %}
+        {{ return(spelling) }}
+    {% endfor %}
+    {% set alike = [] %}
+    {% for column in present if column | lower == name | lower %}
+        {% do alike.append(column) %}
+    {% endfor %}
+    {{ return(failloud._quote(alike[0]) if alike | length == 1 else failloud._quote(name) if name in alike else name) }}
+{% endmacro %}
+
+
+{# The names of a relation's columns, where they can be known. A filtered one takes a query, which `dbt compile` must not send. #}
+{% macro _spellings(relation) %}
+    {% if '__dbt__cte__' in relation | string %}
+        {{ return([]) }}
+    {% elif relation is not string %}
+        {{ return(adapter.get_columns_in_relation(relation) | map(attribute='name') | list) }}
+    {% endif %}
+    {% set query = 'select * from ' ~ failloud._aliased(relation, 'checked') %}
+    {{ return(failloud._column_names(query) if flags.WHICH in ['build', 'retry', 'show', 'test'] else []) }}
 {% endmacro %}
 
 
@@ -37,7 +57,7 @@
     {% for name, member in rule.members.items() if member.alias == column %}
         {{ return(name) }}
     {% endfor %}
-    {{ return(column) }}
+    {{ return(failloud._unquoted(column)) }}
 {% endmacro %}
 
 

@@ -8,6 +8,11 @@
 {%- endmacro %}
 
 
+{% macro bigquery__days_before(date, days) -%}
+    date_sub({{ date }}, interval {{ days }} day)
+{%- endmacro %}
+
+
 {% macro bigquery__full_match(text, pattern) -%}
     regexp_contains({{ text }}, {{ failloud._literal('\\A(?:' ~ pattern ~ ')\\z') }})
 {%- endmacro %}
@@ -67,3 +72,21 @@
 {% macro bigquery__try_cast(text, family) -%}
     safe_cast({{ text }} as {{ {'integer': 'bignumeric', 'decimal': 'float64'}.get(family, family) }})
 {%- endmacro %}
+
+
+{# dbt declares _dbt_max_partition in the script that writes the table. Here only its type matters. #}
+{% macro bigquery__standalone(sql) %}
+    {% set partition = adapter.parse_partition_by(config.get('partition_by')) %}
+    {% if not partition %}
+        {{ return(sql) }}
+    {% endif %}
+    {% set variable = '`_dbt_max_partition`|\\b_dbt_max_partition\\b' %}
+    {{ return(modules.re.sub(variable, 'cast(null as ' ~ partition.data_type_for_partition() ~ ')', sql)) }}
+{% endmacro %}
+
+
+{# dbt writes this column to the pseudocolumn _PARTITIONTIME. #}
+{% macro bigquery__unstored_columns() %}
+    {% set partition = adapter.parse_partition_by(config.get('partition_by')) %}
+    {{ return([partition.field] if partition and partition.time_ingestion_partitioning else []) }}
+{% endmacro %}

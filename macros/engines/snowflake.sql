@@ -3,6 +3,11 @@
 {%- endmacro %}
 
 
+{% macro snowflake__days_before(date, days) -%}
+    dateadd(day, -({{ days }}), {{ date }})
+{%- endmacro %}
+
+
 {#
     Snowflake anchors the pattern itself. Its POSIX syntax has no (?:) and no lazy repeats, and a
     whole match needs neither. Escapes and character classes are passed over as they are.

@@ -12,7 +12,7 @@
 
 {# The same for the model's SQL, from a query that reads no rows. #}
 {% macro _selected_paths(has_structs) %}
-    {% set query = get_empty_subquery_sql(model.compiled_code, config.get('sql_header')) %}
+    {% set query = get_empty_subquery_sql(failloud._standalone(model.compiled_code), config.get('sql_header')) %}
     {% set columns = [] %}
     {% if has_structs %}
         {% do columns.extend(adapter.get_column_schema_from_query(query)) %}
@@ -22,5 +22,9 @@
             {% do columns.append({'name': name, 'dtype': ''}) %}
         {% endfor %}
     {% endif %}
-    {{ return(failloud._column_paths(columns)) }}
+    {% set paths = failloud._column_paths(columns) %}
+    {% for name in failloud._unstored_columns() %}
+        {% do paths.pop(name | lower, none) %}
+    {% endfor %}
+    {{ return(paths) }}
 {% endmacro %}
