@@ -5,6 +5,16 @@ import pytest
 from tests.dialects import TARGETS, OfflineProject
 
 
+def pytest_collection_modifyitems(items):
+    """BigQuery's SQL is not translated, since test_googlesql.py evaluates it as it is."""
+    items[:] = [
+        item
+        for item in items
+        if not item.get_closest_marker("translates")
+        or item.callspec.params["dialect"] != "bigquery"
+    ]
+
+
 @pytest.fixture(scope="session", params=TARGETS)
 def dialect(request):
     return request.param

@@ -13,7 +13,7 @@ EVERYWHERE = """
     """
 FUNCTIONS = {
     "bigquery": """
-        approx_quantiles date_diff datetime error format regexp_contains safe_offset
+        approx_quantiles date_diff date_sub datetime error format regexp_contains safe_offset
         timestamp_add timestamp_trunc json_value parse_json safe_cast to_json to_json_string
         """,
     "databricks": """
@@ -79,15 +79,6 @@ def rows_on(duckdb, tree):
     for later in list(tree.find_all(exp.DateAdd)):
         if isinstance(later.this, exp.Cast) and later.this.is_type("date"):
             later.replace(exp.cast(later, "date"))
-    # BigQuery's timestamp is DuckDB's timestamptz, which has no cast to a time of day.
-    for cast in [each for each in tree.find_all(exp.Cast) if each.is_type("time")]:
-        cast.set("this", exp.Cast(this=cast.this, to=exp.DataType.build("timestamp")))
-    # BigQuery's `format` is DuckDB's `printf`, and its plain numeric is wider than DuckDB's.
-    for call in list(tree.find_all(exp.Format)):
-        call.replace(exp.func("printf", call.this, *call.expressions))
-    for type_ in list(tree.find_all(exp.DataType)):
-        if type_.is_type("decimal") and not type_.expressions:
-            type_.replace(exp.DataType.build("decimal(38, 9)"))
     # Trino's two functions of a time zone are one in DuckDB, and sqlglot translates neither.
     for name in ("at_timezone", "with_timezone"):
         duckdb.execute(f"create macro if not exists {name}(moment, zone) as timezone(zone, moment)")

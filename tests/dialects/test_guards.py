@@ -8,6 +8,8 @@ import pytest
 from tests.dialects.parsing import parse, rows_on
 from tests.guard_table import CASES, SHAPES, TODAY
 
+pytestmark = pytest.mark.translates
+
 
 def columns(case):
     table = duckdb.sql(case.sql)

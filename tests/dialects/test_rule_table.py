@@ -10,6 +10,8 @@ from tests.dialects.parsing import parse, rows_on
 from tests.generate.test_rule_table import expected
 from tests.rule_table import AS_OF, CASES, CUSTOMERS
 
+pytestmark = pytest.mark.translates
+
 TABLES = [CUSTOMERS, *(case.table for case in CASES)]
 
 
