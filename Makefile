@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINNED := --constraint constraints.txt
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-trino test-browser servers bench
+.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-trino test-emulators test-browser servers bench
 
 demo: .venv/.demo
 	$(BIN)/failloud demo
@@ -41,6 +41,10 @@ test-browser: .venv/.browser
 
 test-dialects: .venvs/dialects/.installed
 	.venvs/dialects/bin/pytest -q -n auto --dist loadfile tests/dialects
+
+# pytest starts each emulator on the loopback address, and stops it.
+test-emulators: .venvs/dialects/.installed .venvs/fakesnow/.installed .venvs/crucible/.installed
+	.venvs/dialects/bin/pytest -q -n auto --dist loadfile tests/emulators
 
 VERSION_TESTS := tests/package tests/generate/test_rule_table.py tests/distribution/test_git_install.py
 # dbt's version changes how a test is parsed, run and reported, and not what its SQL finds.
@@ -99,6 +103,8 @@ REQUIRES_newest-dbt := dbt-core==1.12.0 --only-binary dbt-core-experimental-pars
 REQUIRES_dbt2 := --only-binary :all: dbt-core==2.0.0a4
 REQUIRES_dialects := $(PINNED) --editable '.[dialects]'
 REQUIRES_trino := $(PINNED) $(WITH_DBT) dbt-trino
+REQUIRES_fakesnow := 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
+REQUIRES_crucible := 'crucible-emulator[server]==0.1.0a2'
 REQUIRES_soda := $(PINNED) soda-duckdb==4.28.0
 REQUIRES_datacontract := datacontract-cli==1.2.8
 
