@@ -69,8 +69,7 @@ class TypedRows:
         sources = list({each.source: None for each in self._readings if self._is_wide})
         for start in range(0, len(sources), _COLUMNS_A_TABLE):
             name, part = quote(f"failloud part {start}"), sources[start : start + _COLUMNS_A_TABLE]
-            query = f"select {', '.join(part)} from ({self._table.rows})"
-            database.execute(f"create or replace temp table {name} as {query}")
+            database.execute(f"create or replace temp table {name} as {self._table.rows_of(part)}")
             self._stored_in |= dict.fromkeys(part, name)
 
     def batches(self, items: Sequence[T]) -> list[Sequence[T]]:

@@ -43,21 +43,17 @@ class Delimited(FileTable):
         self, file: DataFile, settings: FileSettings, names: Sequence[str], scratch: Path
     ) -> None:
         self._file, self._scratch = file, scratch
+        self._copied: Path | None = None
         hint = _EXCEL_HINT.fullmatch(next(file.lines(), ""))
         self._skipped, self._trailer = settings.skip_lines or bool(hint), settings.skip_last_lines
-        self._has_quotes = True
+        self._has_quotes, self._nulls = True, settings.null_values
         delimiters = settings.delimiter or (hint[1] if hint else _DELIMITERS)
         self._delimiter, self._header_record = self._header(delimiters, set(map(folded, names)))
         line, header, _ = self._header_record
         if len(header) > MAX_COLUMNS:
             raise Unreadable(f"the header is over the limit of {MAX_COLUMNS:,} columns", line)
-        # Nulls are best found once, on reading; but every query of a wide file would plan them all.
-        nulls, is_wide = settings.null_values, len(header) > _MOST_DIRECT_COLUMNS
-        self._nulls: Sequence[str] = () if is_wide else nulls
-        later = nulls if is_wide else ()
         self.columns = self._all_columns = [
-            FileColumn(_name(cell), f"c{n}", _text(f"c{n}", later), line)
-            for n, cell in enumerate(header)
+            FileColumn(_name(cell), f"c{n}", f"c{n}", line) for n, cell in enumerate(header)
         ]
 
     def prepare(self) -> None:
@@ -75,6 +71,12 @@ class Delimited(FileTable):
                 self.rows = f"{self._read(plain, self._delimiter, line - 1)} where {self._filled()}"
                 return
         self.recover()
+
+    def rows_of(self, columns: Sequence[str]) -> str:
+        # DuckDB plans the search for nulls even in the columns that a query leaves out.
+        if self._copied:
+            return self._read(self._copied, ",", 0, columns)
+        return super().rows_of(columns)
 
     def lines_of(self, rows: Collection[int]) -> dict[int, int]:
         return pick_lines((each.line for each in islice(self._records(), 1, None)), rows)
@@ -112,7 +114,7 @@ class Delimited(FileTable):
         # A spreadsheet saves every column that was ever touched.
         kept = [column for n, column in enumerate(self._all_columns) if n not in unused]
         self.columns = kept or self._all_columns
-        self.rows = self._read(path, ",", skip=0)
+        self._copied, self.rows = path, self._read(path, ",", skip=0)
 
     def _above_trailer(self) -> Iterator[Record]:
         """The header, then the rows."""
@@ -193,9 +195,9 @@ class Delimited(FileTable):
             return f"trim(c0, {literal(BLANKS)}) <> ''"
         return f"c0 <> '' or concat({', '.join(each.sql for each in self.columns)}) <> ''"
 
-    def _read(self, path: Path, delimiter: str, skip: int) -> str:
+    def _read(self, path: Path, delimiter: str, skip: int, only: Sequence[str] = ()) -> str:
         names = [column.sql for column in self._all_columns]
-        texts = (f"{_text(name, self._nulls)} as {name}" for name in names)
+        texts = (f"{_text(name, self._nulls)} as {name}" for name in only or names)
         # No field equals this nullstr. With the usual one, DuckDB allows an extra field if empty.
         return f"""
             select {", ".join(texts)} from read_csv(

@@ -1,7 +1,7 @@
 """What every format is read into."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from failloud.gate.reading.source import Unreadable
@@ -42,6 +42,10 @@ class FileTable(ABC):
 
     def prepare(self) -> None:  # noqa: B027
         """Set `rows`, if that can fail on a file whose columns are still worth reporting."""
+
+    def rows_of(self, columns: Sequence[str]) -> str:
+        """A query of some of the columns."""
+        return f"select {', '.join(columns)} from ({self.rows})"
 
     @abstractmethod
     def lines_of(self, rows: Collection[int]) -> dict[int, int]:
