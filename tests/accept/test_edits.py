@@ -1,6 +1,7 @@
 """What `accept` writes."""
 
 import json
+from textwrap import indent
 
 import pytest
 
@@ -163,3 +164,28 @@ def test_values_on_one_line_share_their_comment(shop):
     accept(shop, "--value", "sent", reason="later")
     comments = "# ours  # held, lost: why  # sent: later"
     assert shop.read(CONTRACT) == HEAD + listed(f" [paid, held, lost, sent]  {comments}")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("A (air) or S (sea).", "A (air), X (added later) or S (sea)."),
+        ("Air (A) or Sea (S).", "Air (A), added later (X) or Sea (S)."),
+        ("A = air, S = sea", "A = air, X = added later, S = sea"),
+        ("Y if late, N otherwise.", "Y if late, X (added later), N otherwise."),
+        ("Valid values:\n- A\n- S", "Valid values:\n- A\n- S\n- X"),
+        ("Values:\n- `A`: air\n- `S`: sea", "Values:\n- `A`: air\n- `S`: sea\n- `X`: added later"),
+        (
+            "Values:\n| Code | Is |\n|---|---|\n| A | air |\n| S | sea |",
+            "Values:\n| Code | Is |\n|---|---|\n| A | air |\n| S | sea |\n| X | added later |",
+        ),
+    ],
+)
+def test_a_value_gets_an_entry_like_the_others(shop, before, after):
+    before, after = (f"  status: |\n{indent(text, '    ')}\n" for text in (before, after))
+    shop.write({CONTRACT: f"{HEAD}semantics:\n{before}"})
+    [earlier] = allowed(shop)
+    accept(shop, "--value", "X")
+    assert shop.read(CONTRACT) == f"{HEAD}semantics:\n  # X: why\n{after}"
+    accept(shop, "--value", "Z")
+    assert [set(values) for values in allowed(shop)] == [{*earlier, "X", "Z"}]

@@ -17,6 +17,8 @@ from failloud.rules.row.one_of import OneOf
 # Around a value in a sentence: a conjunction, its quotes, and a gloss in brackets.
 _BEFORE = r"""(?<!\w)(\b(?:or|and)\s+)?(\\"|''|['"`]|)"""
 _AFTER = r"\2(?!\w)(\s*\([^()]*\))?"
+_GLOSS = "added later"
+"""For a list whose entries all say what they mean. The reason may not fit in a sentence."""
 _MOST_WORDINGS = 300
 """Each is tried by reading the contract again."""
 
@@ -113,7 +115,7 @@ def _with_listed(text: str, keys: Sequence[str], value: str, reason: str) -> str
 def _reworded(
     text: str, keys: Sequence[str], rule: OneOf, value: str, comment: str
 ) -> Iterator[str]:
-    """The prose under `keys`, with the value after one of the others, and quoted as that is."""
+    """The prose under `keys`, with the value in each place where it may belong."""
     if not (span := span_of(text, keys)):
         return
     key, start, end = span
@@ -121,11 +123,41 @@ def _reworded(
     line += text.startswith("\ufeff", line)
     margin = re.split(r"\S", text[line:key])[0]
     head = text[:line] + (margin + comment + newline_of(text) if comment else "") + text[line:start]
+    for wording in (*_with_entry(prose, rule, value), *_with_word(prose, rule, value)):
+        yield head + wording + text[end:]
+
+
+def _with_entry(prose: str, rule: OneOf, value: str) -> Iterator[str]:
+    """Lists laid out as bullets, a table, `1 = booked`, `Air (A)` or a flag gain such an entry."""
+    for other in map(re.escape, reversed(rule.texts)):
+        quoted = rf"(?P<quote>''|['\"`]|){other}(?P=quote)"
+        line = (
+            rf"(?P<lead>\r?\n[ \t]*(?:[-*+|] *)?){quoted}(?P<link> *[:=|] *| - |)(?P<rest>[^\r\n]*)"
+        )
+        for found in re.finditer(line, prose):
+            lead, quote, link, rest = found.groups()
+            if link or not rest.strip():
+                gloss = _GLOSS + " |" * rest.count("|") if link and rest else ""
+                entry = f"{lead}{quote}{value}{quote}{link}{gloss}"
+                yield prose[: found.end()] + entry + prose[found.end() :]
+        for found in re.finditer(rf"(?P<lead>[,;] ){quoted}(?P<link> ?[:=] ?| - )", prose):
+            lead, quote, link = found.groups()
+            entry = f"{lead}{quote}{value}{quote}{link}{_GLOSS}"
+            yield prose[: found.start()] + entry + prose[found.start() :]
+        for found in re.finditer(rf"\({quoted}\)(?=,| or | and )", prose):
+            entry = f", {_GLOSS} ({found['quote']}{value}{found['quote']})"
+            yield prose[: found.end()] + entry + prose[found.end() :]
+        for found in re.finditer(rf"(?:[,;]| and) {quoted} (?:otherwise|if not)", prose):
+            added = f", {found[1]}{value}{found[1]} ({_GLOSS})"
+            yield prose[: found.start()] + added + prose[found.start() :]
+
+
+def _with_word(prose: str, rule: OneOf, value: str) -> Iterator[str]:
+    """The value after one of the others, and quoted as that is. It has a gloss only if it must."""
     separators = [*re.findall(r" ?[|/] ?", prose)[:1], ", ", " or "]
-    for other, separator in product(reversed(rule.texts), separators):
-        pattern = _BEFORE + re.escape(other) + _AFTER
-        for found in re.finditer(pattern, prose):
+    for gloss, other, separator in product(("", f" ({_GLOSS})"), reversed(rule.texts), separators):
+        for found in re.finditer(_BEFORE + re.escape(other) + _AFTER, prose):
             conjunction, quote = found[1], found[2]
             if not conjunction:  # the last of "a, b or c" stays the last
-                added = f"{separator}{quote}{value}{quote}"
-                yield head + prose[: found.end()] + added + text[start + found.end() :]
+                added = f"{separator}{quote}{value}{quote}{gloss}"
+                yield prose[: found.end()] + added + prose[found.end() :]
