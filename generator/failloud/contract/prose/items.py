@@ -26,7 +26,10 @@ _SEPARATOR = pattern(
     r"[,;]? (?:otherwise|else) (?=['\"`])| ?\| ?|(?: ?,)? (?:or|and) | ?[,;] ?| ?/ ?"
 )
 _LABEL = pattern(r"(?:(?:(?!(?:is|are|be) )\w[\w'-]{0,30} ){0,4}\w[\w'-]{0,30}|\"[^\"]{1,40}\") \(")
-_NO_SLASH_LIST = pattern(r"^n/a$|^and/or$|\b(?:yy|yyyy|dd|province)\b|\w\w/(?-i:[hs])$|^/|//|/$")
+_NO_SLASH_LIST = pattern(
+    r"^n/a$|^and/or$|\b(?:yy|yyyy|dd|province)\b|\w\w/(?-i:[hs])$|^/|//|/$"
+    r"|^(?:application/[\w+.-]+|text/(?:plain|html|csv)|image/(?:png|jpeg))$"  # a media type
+)
 _VAGUE = words("blank empty missing more another similar something anything maybe")
 _YES_AND_NO = {frozenset(pair.split("/")) for pair in words("1/0 y/n t/f yes/no true/false")}
 _BIT = r"(?<![\w.-])['\"`]?(1|0|(?-i:[YN])|(?<=['\"`])(?:yes|no))['\"`]?(?![\w.%-])"
