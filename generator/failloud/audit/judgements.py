@@ -88,7 +88,8 @@ def _judged(hit: Hit, annotation: Annotation, problem: str) -> Hit:
         for value in outside(values, annotation.values)
         if not hit.site or any(seen not in listed for seen in as_seen(hit.site, [value]))
     ]
-    if new:
+    # What reaches an ELSE can grow unseen, but unknown values are typed beside the annotation.
+    if new and (annotation.values or annotation.rule != "unknown-value"):
         return replace(
             hit, finding=with_new_values(hit.finding, new, "the annotation"), is_judged=True
         )

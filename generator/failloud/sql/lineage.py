@@ -91,6 +91,7 @@ class Lineage:
             return (table and self._unpivoted(table, column.name)) or o.Computed()
         if not isinstance(select, exp.Select):
             return o.Computed()
+        select = _owner(select, column.table)
         guards, clause = self._guards(node, select)
         candidates = [
             self._from_tables(select, column, is_filtered=clause.arg_key == "expressions")
@@ -289,6 +290,14 @@ class Lineage:
         if id(node) not in self._branches:
             self._branches[id(node)] = list(branches(node))
         return self._branches[id(node)]
+
+
+def _owner(select: exp.Select, alias: str) -> exp.Select:
+    """Inside EXISTS, a qualified column may belong to a table of the query around it."""
+    outer = select.parent_select if alias and isinstance(select.parent, exp.Exists) else None
+    if not outer or any(table.alias_or_name.lower() == alias for table in tables_of(select)):
+        return select
+    return _owner(outer, alias)
 
 
 def _side(join: exp.Join) -> str:

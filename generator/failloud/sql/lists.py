@@ -46,6 +46,14 @@ def filters(query: exp.Expr) -> Iterator[ValueList]:
                 yield ValueList("filter", column, (condition,), extent(clause))
 
 
+def aggregate_filters(query: exp.Expr) -> Iterator[ValueList]:
+    """`FILTER (WHERE …)` and COUNT_IF."""
+    for node in query.find_all(exp.Filter, exp.CountIf):
+        condition = read_condition((node.expression if isinstance(node, exp.Filter) else node).this)
+        for column in _columns([condition]):
+            yield ValueList("filter", column, (condition,), extent(node))
+
+
 def pivots(query: exp.Expr) -> Iterator[ValueList]:
     for pivot in query.find_all(exp.Pivot):
         for listing in () if pivot.args.get("unpivot") else (*pivot.fields, *pivot.expressions):
@@ -68,13 +76,18 @@ def matches(query: exp.Expr) -> Iterator[Match]:
         clause = node.parent
         while isinstance(clause, exp.And | exp.Paren):
             clause = clause.parent
-        if not isinstance(clause, exp.Join | exp.Where):
+        if not isinstance(clause, exp.Join | exp.Where) or _is_in_not_exists(clause):
             continue
         if not isinstance(node, exp.In):
             if Operand(node.this).column and Operand(node.expression).column:
                 yield Match((node.this, node.expression), extent(clause))
         elif (inner := node.args.get("query")) and isinstance(inner.unnest(), exp.Select):
             yield Match((node.this, inner.unnest().expressions[0]), extent(clause))
+
+
+def _is_in_not_exists(clause: exp.Expr) -> bool:
+    exists = clause.find_ancestor(exp.Exists)
+    return bool(exists and isinstance(exists.find_ancestor(exp.Not, exp.Select), exp.Not))
 
 
 def _aggregated(item: exp.Expr, select: exp.Select) -> Iterator[Predicate]:

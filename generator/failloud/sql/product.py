@@ -37,6 +37,10 @@ def read_product(node: exp.Expr) -> Product:
         return Product(-1).times(read_product(node.this))
     if isinstance(node, exp.Sub) and _is_zero(node.this):
         return Product(-1).times(read_product(node.expression))
+    if isinstance(node, exp.Sub):  # `b - a` is `a - b` with the other sign
+        sides = [read_product(node.this), read_product(node.expression)]
+        ordered = sorted(sides, key=lambda side: (sorted(map(str, side.terms)), side.constant))
+        return Product(1 if ordered == sides else -1, frozenset({(tuple(ordered), 1)}))
     if isinstance(node, exp.Literal) and node.name.replace(".", "", 1).isdecimal():
         return Product(float(node.name))
     term = (node.table.lower(), node.name.lower()) if isinstance(node, exp.Column) else node

@@ -121,6 +121,10 @@ class Script:
         """Without parsing the select lists, so not those of a query inside one."""
         return lists.filters(self._outline.query) if self._outline.query else iter(())
 
+    def aggregate_filters(self) -> Iterator[lists.ValueList]:
+        for statement in self._outline.whole():
+            yield from lists.aggregate_filters(statement)
+
     def value_lists(self) -> Iterator[lists.ValueList]:
         for statement in self._outline.whole():
             yield from (*lists.filters(statement), *lists.pivots(statement))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from failloud.audit.hit import Hit, finding_at
 from failloud.core.words import series
+from failloud.project import Relation
 from failloud.sql.positions import Alignment
 from failloud.sql.source import Source
 from failloud.sql.workspace import Workspace
@@ -12,13 +13,21 @@ from failloud.sql.workspace import Workspace
 RULE = "union-misaligned"
 
 _BY_POSITION = re.compile(r"union\b(?!\s+(?:all\s+|distinct\s+)?by\s+name)")
+_STARRED = re.compile(r"\.star\(\s*(?:from\s*=\s*)?(\w+\([^()]*\))")
 
 
 def check(source: Source, workspace: Workspace) -> Iterator[Hit]:
     if not _BY_POSITION.search(source.text.lower()):
         return
+    given = (f"{{{{ {call} }}}}" for call in _STARRED.findall(source.text))
+    starred = workspace.project.relations_named_in(" ".join(given))
+
+    def names_of(relation: Relation) -> list[str]:
+        """`dbt_utils.star` keeps the order of the relation that it is given, whichever is read."""
+        return ["*"] if starred and relation not in starred else workspace.column_names(relation)
+
     for script in workspace.file(source.path).scripts:
-        for pairs, offsets in script.misaligned_unions(workspace.column_names):
+        for pairs, offsets in script.misaligned_unions(names_of):
             union, select, end = map(Alignment(script.sql, source).line, offsets)
             swaps = series(f"{theirs} under {ours}" for ours, theirs in pairs)
             finding = finding_at(

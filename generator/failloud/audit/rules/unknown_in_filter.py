@@ -16,7 +16,8 @@ from failloud.sql.positions import Alignment
 from failloud.sql.script import Script
 from failloud.sql.source import Source
 
-_FILTER = re.compile(r"\b(?:where|having|qualify|on)\b(.*?)(?=\bselect\b|\Z)", re.DOTALL)
+_FILTER = re.compile(r"\b(?:where|having|qualify|on|count_?if)\b(.*?)(?=\bselect\b|\Z)", re.DOTALL)
+_AGGREGATE_FILTER = re.compile(r"\b(?:filter|count_?if)\s*\(")
 _TESTED = re.compile(r"""\b(\w++)["`)]*+\s*+(?:(?:!?=|<>)\s*+['"\d]|(?:not\s+)?in\s*+[({])""")
 
 
@@ -27,7 +28,9 @@ def check(source: Source, domains: Domains) -> Iterator[Hit]:
     if not any(not name.isdigit() and may_be_known(name) for name in names):
         return
     for script in domains.workspace.file(source.path).scripts:
-        for listed in script.filters():
+        filters = list(script.filters())
+        filters += script.aggregate_filters() if _AGGREGATE_FILTER.search(text) else ()
+        for listed in filters:
             if may_be_known(listed.column.name) and (hit := _hit(listed, script, source, domains)):
                 yield hit
 
