@@ -17,7 +17,7 @@ from tests.support import failloud
 termios = pytest.importorskip("termios")
 
 HELD_COMMAND = """
-import sys, traceback
+import signal, sys, traceback
 from failloud.core import progress
 from failloud.cli import main
 
@@ -30,6 +30,8 @@ def hold(event, details):
         if all(frame.name != "skim" for frame in traceback.extract_stack()):
             sys.stdin.read()
 
+# A shell's background job inherits an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.addaudithook(hold)
 main(arguments)
 """
