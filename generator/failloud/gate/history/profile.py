@@ -171,12 +171,13 @@ def _basics(column: TypedColumn | None, scope: str, *, with_totals: bool) -> dic
         return measures
     number = f"{column.value}::double"
     is_finite = f"isfinite({number})" if column.may_be_nan else "true"
+    counted = sampled = f"case when {scope} and {is_finite} then {number} end"
     if column.family not in ("integer", "decimal"):
-        number = f"try_cast({column.text} as double)"
         # A cast that fails is slow, so text must first look like a number.
-        is_finite = f"case when {column.text} between '-' and ':' then isfinite({number}) end"
-    counted = f"case when {scope} and {is_finite} then {number} end"
-    measures["numbers"] = f"list_sort({_sample(counted)})"
+        is_numeric = f"{scope} and {column.text} between '-' and ':'"
+        sampled = f"case when {is_numeric} then try_cast({column.text} as double) end"
+        counted = f"case when isfinite({sampled}) then {sampled} end"
+    measures["numbers"] = f"list_sort(list_filter({_sample(sampled)}, lambda n: isfinite(n)))"
     if with_totals:
         measures["nulls"] = f"count_if({scope} and {column.presence} is null)"
         measures["total"] = f"coalesce(sum({counted}), 0)"

@@ -11,6 +11,8 @@ _WHOLE = r"\s*[-+]?\d+(\.0*)?\s*"
 _MAYBE_THOUSANDS = r"\s*[-+]?[1-9]\d{0,2}\.000\s*"
 # R writes 100000 so. With more digits or a greater size, it is an id that was rounded.
 _ROUND_NUMBER = r"-?\d(\.\d)?e\+0\d"
+_LEAST_BY_LENGTH = [10**n for n in range(11)]
+"""From 12 characters on, hex can be as short as decimal."""
 
 
 def decimal(text: str, parsed: str, settings: FileSettings) -> tuple[str, str]:
@@ -30,7 +32,11 @@ def integer(text: str, parsed: str, settings: FileSettings) -> tuple[str, str]:
     is_whole = f"regexp_full_match({text}, '{_WHOLE}|{_ROUND_NUMBER}')"
     if not settings.thousands_separator:
         is_whole += f" and not regexp_full_match({text}, '{_MAYBE_THOUSANDS}')"
-    is_wrong = f"case when {parsed}::varchar = {text} then false else not ({is_whole}) end"
+    # The cheapest proof comes first. Text with no more characters than its number has digits
+    # holds only digits, or an exponent that adds at least two zeros.
+    is_digits = f"{parsed} >= {_LEAST_BY_LENGTH}[strlen({text})] and {parsed} % 100 <> 0"
+    is_wrong = f"""case when {is_digits} then false when {parsed}::varchar = {text} then false
+        else not ({is_whole}) end"""
     return f"try_cast({text} as bigint)", is_wrong
 
 
