@@ -14,8 +14,8 @@
     {% endif %}
     {% set checked = failloud._aliased(relation, 'checked') %}
     {% set columns, measures = [], ['count(*)'] %}
-    {# DuckDB and BigQuery list a struct's members, with dots. #}
-    {% for found in failloud._columns_of(relation, checked) if '.' not in found.name %}
+    {% set listed = failloud._columns_of(relation, checked) %}
+    {% for found in listed if '.' not in found.name %}
         {% set family, quoted = failloud._family(found.data_type), failloud._quote(found.name) %}
         {% if family in ['string', 'integer', 'decimal', 'boolean', 'date', 'timestamp'] %}
             {% set text = failloud._text('checked.' ~ quoted) %}
@@ -42,6 +42,7 @@
     {% endfor %}
     {{ return({
         'columns': columns,
+        'names': listed | map(attribute='name') | list,
         'sample': failloud._measured_together(measures, sample),
         'last_day': calendar.last | string,
         'days': failloud._rows_as_text(days | join('\nunion all\n'), ['column_name', 'age', 'row_count']) if days else [],

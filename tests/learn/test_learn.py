@@ -179,6 +179,19 @@ def test_a_dry_run_shows_the_lines_and_writes_nothing(project):
     assert project.failloud("learn", "--select", "nothing").status == 2
 
 
+def test_the_columns_that_get_no_rules_are_named(project):
+    project.write(FILES)
+    project.load("""
+        create table prices as
+        select n as id, n as "list.price", [n] as sizes from range(50) as numbers(n)
+    """)
+    project.install_package()
+    [note] = project.findings("learn", "--select", "source:main.prices")
+    assert (note["rule"], note["severity"]) == ("not-learnt", "note")
+    assert note["message"] == "main.prices gets no rules on list.price and sizes"
+    assert contract(project, "main__prices")["fields"].keys() == {"id"}
+
+
 def test_what_it_learns_from_the_demos_healthy_days_stops_its_incidents(tmp_path):
     from failloud.demo import changed_unit, new_value, stage, zeroed_field
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from failloud.backtest.findings import Line
 from failloud.core.errors import Place
-from failloud.core.words import count, shown
+from failloud.core.words import count, series, shown
 from failloud.learn.proposals import LEAST_ROWS
 from failloud.learn.replay import Unusual
 from failloud.learn.survey import Arrivals
@@ -15,6 +15,12 @@ from failloud.report import Finding, Severity
 
 def not_learnt(relation: Relation, place: Place, cause: str, severity: Severity) -> Finding:
     return _about(relation, place, "not-learnt", severity, f"is left out: {cause}")
+
+
+def skipped_columns(relation: Relation, place: Place, names: Sequence[str]) -> Finding:
+    said = f"gets no rules on {series(names, most=5)}"
+    help = "`learn` reads plain text, numbers, booleans and dates, with no dot in their name"
+    return _about(relation, place, "not-learnt", "note", said, help)
 
 
 def too_little_data(

@@ -131,8 +131,10 @@ class Learner:
             head, summary = study.heading()
             place = Place(self._free_path(str(relation)))
             self.files[place.path] = writing.new_text(head, wanted, summary)
-        arrivals = study.questions.survey.arrivals
-        self.findings += findings.too_little_data(relation, place, study.rows, arrivals)
+        survey = study.questions.survey
+        self.findings += findings.too_little_data(relation, place, study.rows, survey.arrivals)
+        if survey.skipped:
+            self.findings.append(findings.skipped_columns(relation, place, survey.skipped))
         if accepted := [each for each in study.unusual if each.day in added]:
             self.findings.append(findings.accepted_days(relation, place, accepted))
 

@@ -85,6 +85,8 @@ class Survey:
     sampled: int
     arrivals: Arrivals | None
     """By the likeliest time column, even if its days cannot be judged."""
+    skipped: Sequence[str]
+    """The names of the columns that no rule is learnt for."""
 
     @property
     def dated(self) -> Arrivals | None:
@@ -106,7 +108,9 @@ def read_survey(
         rank = -1 if column.name.lower() in declared else names.time_rank(column.name)
         if rows and rank is not None and (rank < 0 or not found.has_undated):
             ranked.append(((bool(found.obstacle), found.has_later, rank), found))
-    return Survey(columns, sampled, min(ranked, key=lambda pair: pair[0])[1] if ranked else None)
+    arrivals = min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+    surveyed = {column.name for column in columns}
+    return Survey(columns, sampled, arrivals, [n for n in answer["names"] if n not in surveyed])
 
 
 def _column(
