@@ -120,7 +120,7 @@ ASSUMED = {
     "docs/dbt-test.md": "installed_package",
     "docs/gate.md": "two_deliveries",
     "docs/init.md": "no_package",
-    "docs/morning.md": "installed_package",
+    "docs/report.md": "installed_package",
     "docs/review.md": "two_contracts",
 }
 """The fixture that gives what a page takes its reader to have."""
