@@ -234,7 +234,12 @@ CASES = {
         "about 1/100 of the usual: dollars instead of cents?",
         "if(age = 0, round(amount / 100), amount)",
     ),
-    "cents": Days(MAJOR, "fail", "100 times the usual", "if(age = 0, amount, amount / 100)"),
+    "cents": Days(
+        MAJOR,
+        "fail",
+        "100 times the usual: cents instead of dollars?",
+        "if(age = 0, amount, amount / 100)",
+    ),
     "part_of_a_day": Days(
         CENTS, "fail", "15% of values", "if(age = 0 and n < 30, amount * 100, amount)"
     ),

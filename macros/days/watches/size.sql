@@ -72,13 +72,12 @@
         {'grams': 1, 'kilograms': 1000},
         {'millimeters': 1, 'centimeters': 10, 'meters': 10 ** 3, 'kilometers': 10 ** 6},
         {'basis points': 1, 'percent': 100, 'fractions': 10 ** 4},
+        {'cents': 1, 'dollars': 100},
     ] -%}
+    {%- set unit = 'dollars' if unit == 'major currency units' else unit -%}
     case
     {%- for is_low in [true, false] %}
         {%- set causes = {10: '', 100: '', 1000: '', 10 ** 6: ''} %}
-        {%- if unit in ['cents', 'major currency units'] %}
-            {%- do causes.update({100: ': dollars instead of cents?' if is_low else ': cents instead of dollars?'}) %}
-        {%- endif %}
         {%- for ladder in ladders if unit in ladder %}
             {%- for other, size in ladder.items() %}
                 {%- set factor = size // ladder[unit] if is_low else ladder[unit] // size %}
