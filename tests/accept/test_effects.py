@@ -184,3 +184,23 @@ def test_a_members_type_is_snoozed_with_its_rules(shop):
     shop.load("""create table orders as select '{"size": "big"}'::json as box""")
     accept(shop, "--snooze", "2026-04-01", "--field", "box.size")
     assert [verdicts(shop, day)[0] for day in ("2026-04-01", "2026-04-02")] == [{"warn"}, {"fail"}]
+
+
+def test_a_value_that_drift_fails_too_needs_its_day_and_accept_says_so(project):
+    field = "{drift: true, constraints: {allowed_values: [paid, sent]}}"
+    project.write(
+        {
+            "models/sources.yml": SOURCES,
+            CONTRACT: f"source: shop.orders\ntime: made\nfields:\n  status: {field}\n",
+        }
+    )
+    project.load("""
+        create table orders as select date '2026-03-31' - d::int as made,
+            if(d = 0 and n < 20, 'held', ['paid', 'sent'][1 + n % 2]) as status
+        from range(70) as days(d), range(100) as numbers(n)
+    """)
+    said = project.failloud("accept", CONTRACT, "--value", "held", "--reason", "new").stdout
+    assert "--day DATE --field status" in said
+    assert "'held' is new" in verdicts(project)[1]
+    accept(project, "--day", "2026-03-31", "--field", "status")
+    assert verdicts(project)[0] == set()

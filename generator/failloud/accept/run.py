@@ -17,6 +17,7 @@ from failloud.project import Bindings, Project
 from failloud.project.binding import bind_keys
 from failloud.report import Finding, Report
 from failloud.rules import Field, Value
+from failloud.rules.guards.drift import Drift
 from failloud.rules.statements.calendar import day_of
 
 
@@ -81,6 +82,11 @@ def accept(project: Project, contract: Contract, request: Request) -> Report:
     project.folder.apply(changes)
     remarks = [f"{'Wrote' if text else 'Removed'} {path}" for path, text in changes.items()]
     remarks.append(done if edits else "The contract says so already.")
+    if field and values and any(not each.metric for each in contract.active(Drift, [field.name])):
+        remarks.append(
+            "If `drift` failed the day on which a value arrived, accept that too: "
+            f"--day DATE --field {field.name}"
+        )
     return Report(findings, remarks, {"changed": list(changes)})
 
 
