@@ -64,6 +64,7 @@ FILES = {
 PRICES = """\
 # Ours.
 source: main.prices
+owner: {team: pricing}
 fields:
   AMOUNT:   # in cents
     constraints:
@@ -143,6 +144,8 @@ def test_a_contract_keeps_every_line_and_gains_what_it_lacks(learnt):
     assert contract(shop, "main__prices")["fields"] == {
         "size": {"type": "string", "required": "true"}
     }
+    assert contract(shop, "main__prices")["owner"] == "pricing"
+    assert "would not fit into contracts/prices.yml" in shop.read("contracts/main__prices.yml")
 
 
 def test_what_it_could_not_do_is_said(learnt):

@@ -130,7 +130,8 @@ class Learner:
         if wanted:
             head, summary = study.heading()
             place = Place(self._free_path(str(relation)))
-            self.files[place.path] = writing.new_text(head, wanted, summary)
+            beside = [contract.place.path for contract in existing]
+            self.files[place.path] = writing.new_text(head, wanted, summary, beside)
         survey = study.questions.survey
         self.findings += findings.too_little_data(relation, place, study.rows, survey.arrivals)
         if survey.skipped:

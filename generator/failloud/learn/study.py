@@ -103,7 +103,9 @@ class Study:
         """The first keys of a new contract, and what it was learnt from."""
         relation, dated = self.selected.relation, self.questions.survey.dated
         head: dict[str, object] = {"source" if relation.source else "model": str(relation)}
-        head |= {"owner": self.selected.owner} if self.selected.owner else {}
+        teams = (binding.contract.owner.team for binding in self.existing)
+        if owner := next(filter(None, teams), self.selected.owner):
+            head["owner"] = owner
         if not dated:
             return head, count(self.rows, "row")
         head |= {k: v for k, v in self.proposals.whole.keys.items() if k in ("time", "lag")}

@@ -1,19 +1,27 @@
 """Proposals as a contract's text: a new file, or the lines that an existing one gains."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from failloud.core.words import series
 from failloud.document import parse
 from failloud.document.edit import with_lines
 from failloud.init.layout import Commented, flow, lines
 from failloud.learn.proposals import Proposal, Proposals
 
 
-def new_text(head: dict[str, object], proposals: Proposals, summary: str) -> str:
+def new_text(
+    head: dict[str, object], proposals: Proposals, summary: str, beside: Sequence[str]
+) -> str:
+    """`beside` has the paths of the relation's other contracts."""
     fields = {name: _commented(each) for name, each in proposals.fields.items()}
     document = {**head, **proposals.whole.keys, **({"fields": fields} if fields else {})}
     seen = "; ".join([summary, *proposals.whole.evidence])
-    return "\n".join([f"# Learnt by `failloud learn` from {seen}.", *lines(document)]) + "\n"
+    header = [f"# Learnt by `failloud learn` from {seen}."]
+    if beside:
+        header.append(f"# It adds what would not fit into {_plain(series(beside))}.")
+    return "\n".join([*header, *lines(document)]) + "\n"
 
 
 def extended(text: str, proposals: Proposals) -> tuple[str, Proposals]:
@@ -54,5 +62,9 @@ def _merged(text: str, path: tuple[str, ...], given: Any) -> str | None:
 
 
 def _commented(proposal: Proposal) -> Commented:
-    said = re.sub(r"[^\w %,./;-]", "?", "; ".join(proposal.evidence))
+    said = _plain("; ".join(proposal.evidence))
     return Commented(f"{said[:1].upper()}{said[1:]}.", proposal.keys)
+
+
+def _plain(comment: str) -> str:
+    return re.sub(r"[^\w %,./;-]", "?", comment)
