@@ -77,7 +77,7 @@ def _next_steps(plan: SetupPlan, dry_run: bool) -> Iterator[list[str]]:
     if (remote := plan.options.remote) and not remote.revision and plan.steps:
         yield ["Pin the package's `revision` and the hooks' `rev` to a tag or a commit."]
     yield ["Run `dbt deps`, then `failloud learn`, to draft contracts from your sources' data."]
-    yield ["Review the drafts: name an owner, and drop `severity: warn` from rules you trust."]
+    yield ["Review the drafts: name an owner, and let rules you trust fail, if any only warn."]
     yield ["Run `failloud generate` and `dbt build`."]
     yield ["Run `failloud audit`, to find the fallbacks that would hide a new value."]
-    yield ["Run `pre-commit install`, and commit the new files."]
+    yield ["With pre-commit installed, run `pre-commit install`. Commit the new files."]
