@@ -3,7 +3,7 @@ BIN := .venv/bin
 PINNED := --constraint constraints.txt
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-trino test-emulators test-browser servers bench
+.PHONY: demo test lint pytest integration test-engines test-dialects test-versions test-dbt2 test-extra test-trino test-emulators test-browser servers bench
 
 demo: .venv/.demo
 	$(BIN)/failloud demo
@@ -26,6 +26,9 @@ integration: .venv/.dev
 test-engines: .venv/.engines servers
 	$(BIN)/pytest -q -n auto --dist loadfile --engine postgres
 	$(BIN)/pytest -q -n auto --dist loadfile --engine spark
+
+# What .ci/run has no time for.
+test-extra: test-trino test-emulators
 
 TRINO_TESTS := tests/package/test_stages.py tests/package/test_guards.py tests/package/test_report.py \
 	tests/package/test_binary_keys.py tests/generate/test_rule_table.py
