@@ -14,8 +14,12 @@
 {%- endmacro %}
 
 
+{% macro _is_nan(number) %}
+    {{ return(adapter.dispatch('is_nan', 'failloud')(number)) }}
+{% endmacro %}
+
 {# Some engines put NaN above infinity, and others nowhere. Its text tells, and only huge numbers are spelt out. #}
-{% macro _is_nan(number) -%}
+{% macro default__is_nan(number) -%}
     (not (abs({{ failloud._double(number) }}) <= 1e30) and lower({{ failloud._text(number) }}) like '%nan')
 {%- endmacro %}
 

@@ -19,6 +19,12 @@
 {%- endmacro %}
 
 
+{# The planner drops this for a type that has no NaN, so a column's statistics can answer the bound beside it. #}
+{% macro duckdb__is_nan(number) -%}
+    (typeof({{ number }}) in ('FLOAT', 'DOUBLE') and isnan({{ failloud._double(number) }}))
+{%- endmacro %}
+
+
 {% macro duckdb__now() -%}
     timezone('UTC', current_timestamp)
 {%- endmacro %}

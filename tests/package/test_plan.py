@@ -60,6 +60,12 @@ def test_each_plan_finds_the_same_rows_in_only_the_columns_it_needs(shop, name):
     assert set(re.findall(r'checked\.\S+?"|\*(?!\))', sql)) == {f'checked."c{n}"' for n in "123"}
 
 
+def test_a_bound_on_integers_reaches_the_scan_with_no_search_for_nan(shop):
+    shop.sql("insert into wide (c0) values (0)")  # without a NULL, statistics alone rule NaN out
+    [(_, plan)] = shop.sql(f"explain (format json) {shop.results()['table']['compiled_code']}")
+    assert {"(c1 < 1)", "(c1 > 2)"} <= set(re.findall(r'"Filters": "(.*)"', plan))
+
+
 @pytest.mark.needs("cased_names")
 def test_a_name_in_mixed_case_resolves_whether_or_not_its_column_was_quoted(warehouse):
     check = """{{ failloud.check(source('main', 'orders'), [
